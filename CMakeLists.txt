@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.25)
+project(stagelight VERSION 0.1.0 DESCRIPTION "A real-time video compositor" LANGUAGES C CXX)
+
+option(STAGELIGHT_VULKAN "Build the Vulkan back end" ON)
+option(STAGELIGHT_MEDIA "Build stagelight::media and the command, which need FFmpeg" ON)
+option(STAGELIGHT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(STAGELIGHT_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(STAGELIGHT_WERROR "Treat warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include(cmake/targets.cmake)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+
+add_subdirectory(src)
+
+if(STAGELIGHT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <variant>
+
+#include "stagelight/color.hpp"
+#include "stagelight/frame.hpp"
+#include "stagelight/geometry.hpp"
+#include "stagelight/lookup_table.hpp"
+
+// registry.hpp gives the range of every parameter. Lengths are canvas pixels before the layer's
+// `scale`, so an effect looks the same on a small clip and a large one.
+
+namespace stagelight {
+
+struct Layer;
+
+/// Multiplies alpha by `clamp((d - threshold) / softness)`, where d is the distance to `color` in
+/// encoded RGB.
+struct ColorKey {
+  Color color{0, 1, 0};
+  double threshold = 0.3;
+  double softness = 0;
+};
+
+/// A green, blue or yellow screen as it was filmed.
+struct Screen {
+  Color color{};
+
+  bool operator==(const Screen&) const = default;
+};
+
+/// Measures the screen in a host frame, or gives nothing if the frame shows none. With a `hint`,
+/// only a screen of about that hue counts. `region` is in stored pixels.
+std::optional<Screen> find_screen(const Frame& frame, const std::optional<Color>& hint = {},
+                                  const std::optional<Rect>& region = {});
+
+/// Removes a screen, its shadows and the colour that it casts on the subject.
+struct ChromaKey {
+  std::optional<Color> color{};  ///< Which screen to remove; unset, whichever is found.
+  double threshold = 0.3;        ///< Higher removes more.
+  double softness = 0.5;
+  double despill = 1;
+  double choke = 0;    ///< Pixels to shrink the matte by.
+  bool matte = false;  ///< Shows alpha as an opaque grey picture, for tuning.
+  /// The measurement to key with. Unset, a Renderer measures the layer's first frame that shows a
+  /// screen, and remembers the result under the layer's `id`, or else its place in the scene.
+  std::optional<Screen> screen{};
+};
+
+/// Multiplies alpha by `clamp((luma - threshold) / softness)`; `invert` removes the bright side.
+struct LumaKey {
+  double threshold = 0.1;
+  double softness = 0.1;
+  bool invert = false;
+};
+
+struct ColorAdjust {
+  double exposure = 0;  ///< Stops.
+  double contrast = 1;
+  double saturation = 1;
+  double hue = 0;          ///< Degrees.
+  double temperature = 0;  ///< From -1, cooler, to 1, warmer.
+};
+
+struct Lut {
+  LookupTable table{};
+  double strength = 1;
+};
+
+/// Gaussian, in linear light; the edge repeats.
+struct Blur {
+  double sigma = 8;
+};
+
+/// Drawn behind the picture. It follows rounded corners, and reaches outside the box.
+struct Shadow {
+  double sigma = 8;
+  Vec2 offset{0, 4};
+  Color color{0, 0, 0, 0.5};
+};
+
+enum class MaskChannel { alpha, luma };
+
+/// Multiplies alpha by a channel of another layer, stretched over the picture.
+struct Mask {
+  std::shared_ptr<const Layer> mask{};
+  MaskChannel channel = MaskChannel::alpha;
+  bool invert = false;
+};
+
+using Effect = std::variant<ColorKey, ChromaKey, LumaKey, ColorAdjust, Lut, Blur, Shadow, Mask>;
+
+}  // namespace stagelight

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+
+#include "stagelight/geometry.hpp"
+
+namespace stagelight {
+
+/// Samples of more than 8 bits are 16-bit words in the machine's byte order.
+enum class PixelFormat {
+  // clang-format off
+  // Planes Y, U, V and then A, each sample in the low bits of its word. yuv420p is I420.
+  yuv420p, yuv420p9, yuv420p10, yuv420p12, yuv420p14, yuv420p16,
+  yuv422p, yuv422p9, yuv422p10, yuv422p12, yuv422p14, yuv422p16,
+  yuv444p, yuv444p9, yuv444p10, yuv444p12, yuv444p14, yuv444p16,
+  yuva420p, yuva420p9, yuva420p10, yuva420p12, yuva420p14, yuva420p16,
+  yuva422p, yuva422p9, yuva422p10, yuva422p12, yuva422p14, yuva422p16,
+  yuva444p, yuva444p9, yuva444p10, yuva444p12, yuva444p14, yuva444p16,
+  // clang-format on
+  nv12,     ///< 4:2:0: a plane of Y and one of U, V pairs.
+  nv21,     ///< As nv12, with V first.
+  p010,     ///< As nv12, with 10 bits at the top of each word.
+  p016,     ///< As nv12, with 16 bits.
+  yuy2,     ///< 4:2:2: bytes Y, U, Y, V.
+  uyvy,     ///< 4:2:2: bytes U, Y, V, Y.
+  rgba,     ///< Bytes R, G, B, A.
+  bgra,     ///< Bytes B, G, R, A.
+  rgb10a2,  ///< One 32-bit word a pixel, with R in the lowest 10 bits and A in the highest 2.
+  rgba16,   ///< Words R, G, B, A.
+  rgba16f,  ///< Half floats R, G, B, A. Always linear light, whatever the transfer tag says.
+};
+
+struct FormatTraits {
+  std::string_view name;  ///< As the enumerator is spelt.
+  int planes = 0;
+  int bits = 0;  ///< Of one colour sample.
+  bool is_yuv = false;
+  bool has_alpha = false;
+  int chroma_shift_x = 0;  ///< Chroma has `ceil(width / 2^shift)` samples a row.
+  int chroma_shift_y = 0;
+};
+
+const FormatTraits& traits(PixelFormat format);
+
+std::span<const PixelFormat> pixel_formats();
+
+/// The bytes of one row of a plane that hold samples, and so the least stride.
+std::size_t row_bytes(PixelFormat format, int plane, int width);
+
+int row_count(PixelFormat format, int plane, int height);
+
+}  // namespace stagelight

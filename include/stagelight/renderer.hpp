@@ -1,0 +1,114 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "stagelight/error.hpp"
+#include "stagelight/frame.hpp"
+#include "stagelight/plan.hpp"
+#include "stagelight/scene.hpp"
+
+namespace stagelight {
+
+enum class Backend {
+  automatic,  ///< A hardware GPU if there is one, else the CPU.
+  vulkan,     ///< The best Vulkan device, even a software one.
+  cpu,
+};
+
+/// "auto", "vulkan" or "cpu".
+std::string_view to_string(Backend backend);
+
+struct Device {
+  Backend backend = Backend::cpu;
+  std::string name{};        ///< The GPU's, or the instruction set in use.
+  std::string details{};     ///< The driver, or the number of threads.
+  bool is_software = false;  ///< A Vulkan driver that runs on the CPU.
+};
+
+/// Everything that can render, with the choice of Backend::automatic first.
+std::vector<Device> devices();
+
+struct RendererOptions {
+  Backend backend = Backend::automatic;
+  int threads = 0;  ///< For compositing on the CPU; 0 is one for each core.
+  int frames_in_flight = 3;
+  /// Loads Vulkan's validation layer, with its synchronisation checks, and logs what it finds.
+  bool validate_vulkan = false;
+  /// Keeps the host's view of staging memory apart from the GPU's, as a driver without coherent
+  /// memory may, so that a missing flush shows on any driver. For tests: it is slow.
+  bool emulate_incoherent_memory = false;
+  Log log{};
+};
+
+/// Totals since the renderer was made.
+struct RendererCounters {
+  std::uint64_t frames = 0;
+  std::uint64_t passes_run = 0;
+  std::uint64_t passes_reused = 0;     ///< Results kept from an earlier frame.
+  std::uint64_t allocations = 0;       ///< Of picture memory, from the system or the driver.
+  std::uint64_t bytes_uploaded = 0;    ///< Pictures and tables sent to the GPU.
+  std::uint64_t bytes_staged = 0;      ///< Those of them that first needed a copy on the host.
+  std::uint64_t bytes_downloaded = 0;  ///< Pictures read back.
+};
+
+/// A picture that is being made. It may be dropped, waited for on any thread, and outlive its
+/// renderer.
+class PendingFrame {
+ public:
+  class Job;
+
+  explicit PendingFrame(std::shared_ptr<Job> job) : job_(std::move(job)) {}
+
+  [[nodiscard]] bool is_ready() const;
+
+  /// Blocks until the picture is finished. Its memory is used again once the Frame is dropped.
+  Frame wait() const;  // NOLINT(modernize-use-nodiscard): waiting alone is a use.
+
+ private:
+  std::shared_ptr<Job> job_;
+};
+
+/// Turns scenes into frames. `lend` and `allocate` may be called from any thread at any time, the
+/// rest from one thread at a time. Renderers share nothing, and frames may outlive them.
+class Renderer {
+ public:
+  /// Throws ErrorCode::no_device if the back end is not available.
+  explicit Renderer(const RendererOptions& options = {});
+  Renderer(Renderer&&) noexcept;
+  Renderer& operator=(Renderer&&) noexcept;
+  /// Waits for the frames in flight.
+  ~Renderer();
+
+  /// Returns at once; blocks only while `frames_in_flight` are unfinished. Throws, before any
+  /// work starts, if the scene or the output is invalid.
+  PendingFrame submit(const Scene& scene, const Output& output);
+  PendingFrame submit(const Plan& plan);
+
+  Frame render(const Scene& scene, const Output& output) { return submit(scene, output).wait(); }
+
+  /// Pooled host memory, aligned to 64 bytes and not cleared, for a decoder or a camera to fill.
+  /// A GPU reads planes that lie in it directly; any other host memory costs a copy.
+  [[nodiscard]] std::shared_ptr<std::byte> lend(std::size_t bytes) const;
+
+  /// A frame in lent memory.
+  [[nodiscard]] Frame allocate(const FrameInfo& info) const;
+
+  /// Moves a picture to where the back end works, and back. Both block. On the CPU back end every
+  /// frame is on the host, and they return their argument.
+  Frame upload(const Frame& frame);
+  Frame download(const Frame& frame);
+
+  [[nodiscard]] const Device& device() const;
+  [[nodiscard]] RendererCounters counters() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace stagelight
