@@ -15,6 +15,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 include(cmake/targets.cmake)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+find_package(glm REQUIRED)
 
 add_subdirectory(src)
 

@@ -3,7 +3,7 @@ add_library(stagelight::core ALIAS stagelight_core)
 stagelight_configure(stagelight_core)
 target_compile_features(stagelight_core PUBLIC cxx_std_20)
 target_include_directories(stagelight_core PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(stagelight_core PRIVATE fmt::fmt Threads::Threads)
+target_link_libraries(stagelight_core PRIVATE fmt::fmt glm::glm Threads::Threads)
 
 add_subdirectory(color)
 add_subdirectory(image)

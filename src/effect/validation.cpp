@@ -1,0 +1,163 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "stagelight/error.hpp"
+#include "stagelight/limits.hpp"
+#include "stagelight/registry.hpp"
+
+namespace stagelight {
+namespace {
+
+std::string range_fault(const Parameter& parameter, std::initializer_list<double> numbers) {
+  for (const double number : numbers) {
+    if (std::isnan(number) || number < parameter.min || number > parameter.max) {
+      return fmt::format("must be from {} to {}, not {}", parameter.min, parameter.max, number);
+    }
+  }
+  return {};
+}
+
+std::string number_fault(const Parameter& parameter, double number) {
+  if (parameter.type == ValueType::integer && number != std::floor(number)) {
+    return fmt::format("must be a whole number, not {}", number);
+  }
+  if (parameter.type == ValueType::quarter_turns && std::fmod(number, 90) != 0) {
+    return fmt::format("must be a multiple of 90, not {}", number);
+  }
+  return range_fault(parameter, {number});
+}
+
+std::string lengths_fault(const Parameter& parameter, const Lengths& lengths) {
+  const bool is_automatic = lengths.x.unit == automatic.unit || lengths.y.unit == automatic.unit;
+  if (parameter.type == ValueType::position && is_automatic) return "cannot be auto";
+  return range_fault(parameter, {lengths.x.value, lengths.y.value});
+}
+
+std::string choice_fault(const Parameter& parameter, const std::string& word) {
+  if (std::ranges::find(parameter.choices, word) != parameter.choices.end()) return {};
+  return fmt::format("must be one of {}, not \"{}\"", fmt::join(parameter.choices, ", "), word);
+}
+
+template <class Type, class Check>
+std::string expect(const Value& value, std::string_view noun, Check check) {
+  const Type* typed = std::get_if<Type>(&value);
+  return typed != nullptr ? check(*typed) : fmt::format("must be {}", noun);
+}
+
+class Validator {
+ public:
+  void check(const std::vector<Layer>& layers) {
+    for (std::size_t i = 0; i < layers.size(); ++i) check(layers[i], i);
+  }
+
+ private:
+  struct Place {
+    const Layer* layer;
+    std::size_t index;
+  };
+
+  void check(const Layer& layer, std::size_t index) {
+    path_.push_back({&layer, index});
+    if (++count_ > limits::layers) refuse_past(limits::layers, "layers");
+    if (path_.size() > limits::nesting + 1) refuse_past(limits::nesting, "levels of nesting");
+    if (layer.effects.size() > limits::effects_per_layer) {
+      refuse_past(limits::effects_per_layer, "effects on a layer");
+    }
+    for (const Property<Layer>& property : layer_properties()) {
+      refuse_if("", property.name, find_fault(property, property.get(layer)));
+    }
+    if (const auto* color = std::get_if<Color>(&layer.source)) {
+      refuse_if("", "color",
+                range_fault({.min = 0, .max = 1}, {color->r, color->g, color->b, color->a}));
+    }
+    for (const Effect& effect : layer.effects) check(effect);
+    if (const auto* group = std::get_if<Group>(&layer.source)) check(group->layers);
+    path_.pop_back();
+  }
+
+  void check(const Effect& effect) {
+    const EffectType& type = type_of(effect);
+    for (const Property<Effect>& property : type.parameters) {
+      refuse_if(type.name, property.name, find_fault(property, property.get(effect)));
+    }
+    for (const EffectInput& input : type.inputs) {
+      const std::shared_ptr<const Layer> layer = input.get(effect);
+      refuse_if(type.name, input.name, layer ? "" : "needs a layer as its input");
+      check(*layer, 0);
+    }
+  }
+
+  void refuse_if(std::string_view effect, std::string_view key, const std::string& fault) const {
+    if (fault.empty()) return;
+    std::vector<std::string> names;
+    names.reserve(path_.size());
+    for (const auto& [layer, index] : path_) {
+      names.push_back(layer->id.empty() ? std::to_string(index) : layer->id);
+    }
+    throw Error(ErrorCode::invalid_input,
+                fmt::format("layer {}: {}{}{} {}", fmt::join(names, "."), effect,
+                            effect.empty() ? "" : ".", key, fault));
+  }
+
+  [[noreturn]] static void refuse_past(int limit, std::string_view what) {
+    throw Error(ErrorCode::limit_exceeded,
+                fmt::format("the scene is past the limit of {} {}", limit, what));
+  }
+
+  std::vector<Place> path_;
+  int count_ = 0;
+};
+
+}  // namespace
+
+std::string find_fault(const Parameter& parameter, const Value& value) {
+  if (parameter.is_optional && std::holds_alternative<std::monostate>(value)) return {};
+  const auto anything = [](const auto&) { return std::string(); };
+  switch (parameter.type) {
+    case ValueType::boolean:
+      return expect<bool>(value, "true or false", anything);
+    case ValueType::number:
+    case ValueType::integer:
+    case ValueType::quarter_turns:
+      return expect<double>(value, "a number",
+                            [&](double v) { return number_fault(parameter, v); });
+    case ValueType::pair:
+    case ValueType::scale:
+      return expect<Vec2>(value, "two numbers",
+                          [&](Vec2 v) { return range_fault(parameter, {v.x, v.y}); });
+    case ValueType::position:
+    case ValueType::size:
+      return expect<Lengths>(value, "two lengths",
+                             [&](const Lengths& v) { return lengths_fault(parameter, v); });
+    case ValueType::rect:
+      return expect<Rect>(value, "four numbers", [&](const Rect& v) {
+        return range_fault(parameter, {v.x, v.y, v.width, v.height});
+      });
+    case ValueType::color:
+      return expect<Color>(value, "a colour", [](const Color& v) {
+        return range_fault({.min = 0, .max = 1}, {v.r, v.g, v.b, v.a});
+      });
+    case ValueType::choice:
+      return expect<std::string>(value, "a word",
+                                 [&](const std::string& v) { return choice_fault(parameter, v); });
+    case ValueType::text:
+      return expect<std::string>(value, "text", anything);
+    case ValueType::lookup_table:
+      return expect<LookupTable>(value, "a look-up table", anything);
+  }
+  return "is of no known type";
+}
+
+void validate(const Scene& scene) {
+  const std::string fault = find_fault({.type = ValueType::color}, scene.background);
+  if (!fault.empty())
+    throw Error(ErrorCode::invalid_input, "each channel of the background " + fault);
+  if (scene.size && (scene.size->width < 1 || scene.size->height < 1)) {
+    throw Error(ErrorCode::invalid_input, "the scene's size must be at least 1x1");
+  }
+  Validator().check(scene.layers);
+}
+
+}  // namespace stagelight

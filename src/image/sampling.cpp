@@ -1,0 +1,67 @@
+#include "image/sampling.hpp"
+
+#include <cstring>
+#include <glm/gtc/packing.hpp>
+#include <glm/matrix.hpp>
+
+namespace stagelight::image {
+
+ColorMap ColorMap::inverse() const {
+  const color::Mat3 inverted = glm::inverse(matrix);
+  return {inverted, -(inverted * offset)};
+}
+
+color::CodeScale code_scale(const Layout& layout, Range range, int channel) {
+  if (layout.type == SampleType::f16) return {};
+  const bool is_yuv = layout.traits.is_yuv && channel != alpha_channel;
+  return color::code_scale(is_yuv ? range : Range::full, layout.channels[channel].bits,
+                           is_yuv && channel > 0);
+}
+
+ColorMap rgb_to_codes(const Layout& layout, const ColorTags& tags) {
+  ColorMap map;
+  for (int i = 0; i < 3; ++i) {
+    const color::CodeScale scale = code_scale(layout, tags.range, i);
+    map.matrix[i][i] = scale.span;
+    map.offset[i] = scale.zero;
+  }
+  if (layout.traits.is_yuv) map.matrix *= color::rgb_to_ycbcr(tags.matrix);
+  return map;
+}
+
+ColorTags effective_tags(const FrameInfo& info) {
+  ColorTags tags = info.color;
+  if (info.format == PixelFormat::rgba16f) tags.transfer = Transfer::linear;
+  return tags;
+}
+
+Sampler::Sampler(Frame frame)
+    : frame_(std::move(frame)),
+      layout_(layout_of(frame_.format())),
+      to_rgb_(rgb_to_codes(layout_, frame_.info().color).inverse()),
+      light_(color::light_of(effective_tags(frame_.info()))) {}
+
+double Sampler::code_at(int channel, int x, int y) const {
+  const Channel& where = layout_.channels[channel];
+  const Plane plane = frame_.plane(where.plane);
+  std::uint32_t word = 0;
+  std::memcpy(&word,
+              plane.data + (y >> where.shift_y) * plane.stride + where.offset_bytes +
+                  (x >> where.shift_x) * where.step_bytes,
+              sample_bytes(layout_.type));
+  if (layout_.type == SampleType::f16) return glm::unpackHalf1x16(static_cast<std::uint16_t>(word));
+  return (word >> where.low_bit) & ((1U << where.bits) - 1);
+}
+
+Color Sampler::at(int x, int y) const {
+  color::Vec3 rgb = to_rgb_({code_at(0, x, y), code_at(1, x, y), code_at(2, x, y)});
+  double alpha = 1;
+  if (layout_.traits.has_alpha && frame_.info().alpha != Alpha::opaque) {
+    alpha = code_at(alpha_channel, x, y) / code_scale(layout_, Range::full, alpha_channel).span;
+    if (frame_.info().alpha == Alpha::premultiplied && alpha > 0) rgb /= alpha;
+  }
+  rgb = color::to_sdr(light_, rgb);
+  return {rgb.r, rgb.g, rgb.b, alpha};
+}
+
+}  // namespace stagelight::image
