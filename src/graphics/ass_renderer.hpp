@@ -1,0 +1,31 @@
+#pragma once
+
+#include <ass/ass.h>
+
+#include <cstdint>
+#include <string>
+
+#include "graphics/drawing.hpp"
+
+namespace stagelight::graphics {
+
+using AssTrack = Handle<ASS_Track, ass_free_track>;
+
+/// libass and its fonts. Any thread may call it. Its tracks must not outlive it.
+class AssRenderer {
+ public:
+  explicit AssRenderer(Warnings& warnings);
+
+  /// Null if `script` is not an ASS or SSA script.
+  AssTrack read(std::string script);
+
+  /// An empty Frame if nothing shows.
+  Frame draw(ASS_Track& track, std::int64_t time_ms, Vec2 box, Size pixels);
+
+ private:
+  std::mutex mutex_;
+  Handle<ASS_Library, ass_library_done> library_;
+  Handle<ASS_Renderer, ass_renderer_done> renderer_;
+};
+
+}  // namespace stagelight::graphics
