@@ -1,0 +1,13 @@
+#pragma once
+
+// The structs that the planner fills in and both back ends read. See README.md.
+
+namespace stagelight::formulas {
+
+using Table = const float*;
+
+#define CONSTANTS
+#include "formulas/all.glsl"
+#undef CONSTANTS
+
+}  // namespace stagelight::formulas

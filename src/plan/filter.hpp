@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "effect/steps.hpp"
+#include "stagelight/scene.hpp"
+
+namespace stagelight::plan {
+
+/// Resampling along one axis. Source sample j lies at j.
+struct FilterSpec {
+  double first = 0;  ///< Where output 0 lies.
+  double step = 1;   ///< Negative to mirror.
+  double sigma = 0;  ///< If not 0, a Gaussian of this many source samples replaces the kernel.
+  Resample kernel = Resample::bicubic;
+  int count = 0;
+  int low = 0;  ///< The samples that may be read; beyond them the edge repeats.
+  int high = 0;
+};
+
+/// Output i is the sum of `taps` samples from `starts[i]` on, all of them readable.
+struct Filter {
+  static constexpr int weight_bits = 14;
+
+  explicit Filter(const FilterSpec& spec);
+
+  [[nodiscard]] const float* weights(int output) const {
+    return table.values.data() + count + static_cast<std::ptrdiff_t>(output) * taps;
+  }
+
+  int count;
+  int taps = 0;
+  std::vector<int> starts;  ///< Never falling, or never rising.
+  /// The starts, then each output's weights. Those are multiples of 2^-14 that sum to exactly 1.
+  effect::Table table;
+
+  /// The same weights as integers, for pairs of samples from `starts[i] / 2 * 2` on.
+  int pairs = 0;
+  std::vector<std::int16_t> paired_weights;
+};
+
+}  // namespace stagelight::plan

@@ -1,0 +1,129 @@
+#include "plan/graph.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "stagelight/registry.hpp"
+
+namespace stagelight::plan {
+namespace {
+
+/// Narrows `span` to the whole x with `slope * x + offset >= 0`.
+void keep_where_positive(Span& span, double slope, double offset) {
+  if (std::abs(slope) < 1e-12) {
+    if (offset < 0) span.end = span.begin;
+    return;
+  }
+  const double root = std::clamp(-offset / slope, -1e6, 1e6);
+  if (slope > 0) {
+    span.begin = std::max(span.begin, static_cast<int>(std::ceil(root)));
+  } else {
+    span.end = std::min(span.end, static_cast<int>(std::floor(root)) + 1);
+  }
+}
+
+/// Narrows `span` to the columns at least `depth` inside both edges, in every row or in some row.
+void keep_inside(Span& span, const formulas::EdgePair& edges, int top, int bottom, double depth,
+                 bool in_every_row) {
+  const double first = edges.per_y * static_cast<double>(top);
+  const double last = edges.per_y * static_cast<double>(bottom - 1);
+  const double least = std::min(first, last);
+  const double most = std::max(first, last);
+  keep_where_positive(span, edges.per_x, edges.to_near + (in_every_row ? least : most) - depth);
+  keep_where_positive(span, -edges.per_x, edges.to_far - (in_every_row ? most : least) - depth);
+}
+
+std::string choice_name(std::string_view key, int index) {
+  const auto& choices = std::ranges::find(layer_properties(), key, &Parameter::name)->choices;
+  return index < std::ssize(choices) ? choices[index] : "mask";
+}
+
+std::string describe(const Draw& draw) {
+  const Box box = draw.bounds();
+  std::string text = fmt::format("  {} {} at {},{} {}x{}",
+                                 draw.has_output_codes && draw.steps.empty() ? "copy" : "draw",
+                                 draw.image == no_image ? "colour" : fmt::format("#{}", draw.image),
+                                 box.left, box.top, box.width(), box.height());
+  for (const effect::Step& step : draw.steps) text += fmt::format(", {}", step.name);
+  if (draw.constants.outline.is_soft != 0) text += ", soft edges";
+  if (draw.constants.opacity < 1) text += fmt::format(", opacity {:.3g}", draw.constants.opacity);
+  if (draw.constants.blend != 0) text += ", " + choice_name("blend", draw.constants.blend);
+  if (draw.constants.dither > 0) text += ", dithered";
+  return text + (draw.name.empty() ? "\n" : fmt::format(" ({})\n", draw.name));
+}
+
+std::string describe(const Frame& /*frame*/) { return "frame\n"; }
+
+std::string describe(const ResamplePass& pass) {
+  return fmt::format("resample #{}, {}x{} taps{}\n", pass.source, pass.channels[0].across->taps,
+                     pass.channels[0].down->taps, pass.transposes ? ", transposed" : "");
+}
+
+std::string describe(const WarpPass& pass) {
+  return fmt::format("warp #{}, {}\n", pass.source,
+                     choice_name("resample", static_cast<int>(pass.kernel)));
+}
+
+std::string describe(const CompositePass& pass) {
+  std::string text = "composite\n";
+  for (const Draw& draw : pass.draws) text += describe(draw);
+  return text;
+}
+
+}  // namespace
+
+bool Draw::is_opaque() const {
+  return covers && std::ranges::none_of(steps, &effect::Step::is_key);
+}
+
+std::string to_string(const Graph& graph) {
+  std::string text;
+  for (const ImageId id : graph.schedule([](ImageId) { return false; })) {
+    const Image& image = graph.images[id];
+    text += fmt::format("#{} {}x{} {}: ", id, image.size.width, image.size.height,
+                        image.layout.traits.name);
+    text += std::visit([](const auto& origin) { return describe(origin); }, image.origin);
+  }
+  return text;
+}
+
+Footprint footprint(const Draw& draw, int top, int bottom) {
+  const Box box = draw.bounds();
+  if (bottom <= box.top || top >= box.bottom) return {};
+  Footprint result{{box.left, box.right}, {box.left, box.right}};
+  if (top < box.top || bottom > box.bottom) result.filled = {};
+  const formulas::Outline& outline = draw.constants.outline;
+  if (outline.is_soft == 0) return result;
+
+  // The formula works in floats; near a slanted edge, it alone decides.
+  const double slack = outline.across.per_x * outline.across.per_y == 0 ? 0 : 0.01;
+  for (const formulas::EdgePair* edges : {&outline.across, &outline.down}) {
+    keep_inside(result.touched, *edges, top, bottom, -0.5 - slack, false);
+    keep_inside(result.filled, *edges, top, bottom, 0.5 + slack, true);
+  }
+  if (outline.across.radius > 0) {
+    // Clear of the corners, it fills a tall bar and a wide one.
+    Span tall = result.filled;
+    Span wide = result.filled;
+    keep_inside(tall, outline.across, top, bottom, outline.across.radius, true);
+    keep_inside(wide, outline.down, top, bottom, outline.down.radius, true);
+    result.filled = tall.end - tall.begin > wide.end - wide.begin ? tall : wide;
+  }
+  return result;
+}
+
+Span useful_span(const WarpPass::Channel& channel, Size source, int row, int width) {
+  Span span{0, width};
+  const auto keep_within = [&](const std::array<float, 3>& axis, int size) {
+    const double offset = static_cast<double>(axis[1]) * row + axis[2];
+    keep_where_positive(span, axis[0], offset + channel.margin);
+    keep_where_positive(span, -axis[0], size - 1 - offset + channel.margin);
+  };
+  keep_within(channel.x, source.width);
+  keep_within(channel.y, source.height);
+  return span.empty() ? Span{} : span;
+}
+
+}  // namespace stagelight::plan

@@ -1,0 +1,150 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "effect/steps.hpp"
+#include "image/layout.hpp"
+#include "plan/filter.hpp"
+#include "plan/recent.hpp"
+#include "stagelight/plan.hpp"
+
+// What a back end runs. All geometry is in the resample and warp passes, so a composite pass only
+// ever reads pictures that lie on its own grid.
+
+namespace stagelight::plan {
+
+using image::Box;
+using ImageId = int;
+inline constexpr ImageId no_image = -1;
+
+/// From one picture's codes to another's, for one channel.
+struct Rescale {
+  float gain = 1;
+  float bias = 0;
+
+  bool operator==(const Rescale&) const = default;
+};
+
+/// Upright scaling, flips, quarter turns and blurs, channel by channel: down, then across.
+struct ResamplePass {
+  struct Channel {
+    std::shared_ptr<const Filter> across;  ///< Along the source's rows.
+    std::shared_ptr<const Filter> down;
+    Rescale rescale;
+  };
+
+  ImageId source = no_image;
+  bool transposes = false;  ///< The source's rows become columns.
+  std::array<Channel, 4> channels{};
+};
+
+/// Any angle, channel by channel, without shrinking. Source and result have the same planar layout.
+struct WarpPass {
+  /// The source repeats its edge this far, so that a kernel need not clamp each tap.
+  static constexpr int padding = 8;
+
+  /// Sample (i, j) of the result lies at `(x[0] i + x[1] j + x[2], y[0] i + y[1] j + y[2])` in the
+  /// source. More than `margin` outside the source, the result is not looked at, but must be
+  /// finite.
+  struct Channel {
+    std::array<float, 3> x;
+    std::array<float, 3> y;
+    float margin;
+  };
+
+  ImageId source = no_image;
+  Resample kernel = Resample::bicubic;
+  std::array<Channel, 4> channels{};
+};
+
+struct Draw {
+  formulas::DrawConstants constants{};
+  ImageId image = no_image;  ///< Or else a colour.
+  std::vector<effect::Step> steps{};
+  /// Inside its outline, it hides what is under it, unless a step removes something.
+  bool covers = false;
+  /// And there the output's codes are the picture's, on the same sample grid.
+  bool has_output_codes = false;
+  std::string name{};
+
+  [[nodiscard]] Box bounds() const {
+    return {constants.bounds[0], constants.bounds[1], constants.bounds[2], constants.bounds[3]};
+  }
+  [[nodiscard]] bool is_opaque() const;
+};
+
+/// Blends draws, back to front, on a transparent canvas.
+struct CompositePass {
+  std::vector<Draw> draws{};
+  formulas::Encoding encoding{};
+};
+
+struct Image {
+  image::Layout layout{};
+  Size size{};
+  /// The same key means the same samples, in this plan or another.
+  Key key = 0;
+  /// A frame from outside, or the pass that makes the image from earlier ones.
+  std::variant<Frame, ResamplePass, WarpPass, CompositePass> origin{};
+
+  template <class Visit>
+  void for_each_input(Visit visit) const {
+    if (const auto* resample = std::get_if<ResamplePass>(&origin)) visit(resample->source);
+    if (const auto* warp = std::get_if<WarpPass>(&origin)) visit(warp->source);
+    if (const auto* composite = std::get_if<CompositePass>(&origin)) {
+      for (const Draw& draw : composite->draws) {
+        if (draw.image != no_image) visit(draw.image);
+      }
+    }
+  }
+};
+
+struct Graph {
+  std::vector<Image> images;  ///< The last is the output, and comes from a composite pass.
+  Output output;
+
+  [[nodiscard]] ImageId result() const { return static_cast<ImageId>(images.size()) - 1; }
+
+  /// The images that must be made or fetched, inputs first. Those for which `is_at_hand(id)` are
+  /// left out, and so is whatever only they need.
+  template <class IsAtHand>
+  [[nodiscard]] std::vector<ImageId> schedule(IsAtHand is_at_hand) const {
+    std::vector<bool> needed(images.size());
+    std::vector<ImageId> order;
+    needed.back() = true;
+    for (ImageId id = result(); id >= 0; --id) {
+      if (!needed[id] || (id != result() && is_at_hand(id))) continue;
+      order.push_back(id);
+      images[id].for_each_input([&](ImageId input) { needed[input] = true; });
+    }
+    return {order.rbegin(), order.rend()};
+  }
+};
+
+std::string to_string(const Graph& graph);
+
+/// Columns from `begin` up to `end`.
+struct Span {
+  int begin = 0;
+  int end = 0;
+
+  [[nodiscard]] bool empty() const { return end <= begin; }
+  [[nodiscard]] bool contains(int from, int to) const { return begin <= from && to <= end; }
+};
+
+/// Where a draw lies in a band of rows: the columns that it may touch, and those that it fills.
+struct Footprint {
+  Span touched;
+  Span filled;
+};
+
+Footprint footprint(const Draw& draw, int top, int bottom);
+
+/// The samples of a row of a warp's result that matter.
+Span useful_span(const WarpPass::Channel& channel, Size source, int row, int width);
+
+}  // namespace stagelight::plan

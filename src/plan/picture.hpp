@@ -1,0 +1,88 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "color/standards.hpp"
+#include "plan/affine.hpp"
+#include "plan/graph.hpp"
+
+// The planner's working values. A layer's *local* units are canvas pixels before its `scale`, with
+// the origin at the top left of its upright, cropped picture.
+
+namespace stagelight::plan {
+
+/// How an image's codes stand for colours.
+struct Coding {
+  image::Layout layout{};
+  ColorTags tags{};
+  Alpha alpha = Alpha::opaque;
+
+  [[nodiscard]] bool is_subsampled() const { return layout.traits.chroma_shift_x > 0; }
+  /// Chroma samples lie at the same places.
+  [[nodiscard]] bool has_grid_of(const Coding& other) const;
+  /// Where the first sample of a channel lies, in pixels from the first pixel's centre.
+  [[nodiscard]] Vec2 site(int channel) const;
+  /// From a channel's sample numbers to pixel coordinates.
+  [[nodiscard]] Affine samples_to_pixels(int channel) const;
+};
+
+/// An image or a colour, and what is still to be done to its pixels.
+struct Picture {
+  ImageId image = no_image;
+  Color color{};  ///< Without an image.
+  Coding coding{};
+  Box readable{};     ///< The pixels that filters may read.
+  Affine to_local{};  ///< From the image's pixel coordinates.
+  std::vector<effect::Step> steps{};
+  color::Light light{};  ///< After the steps.
+  int depth_bits = 8;    ///< Of the deepest source that it comes from.
+
+  [[nodiscard]] bool has_alpha() const {
+    return image == no_image ? color.a < 1 : coding.alpha != Alpha::opaque;
+  }
+  [[nodiscard]] bool is_opaque() const {
+    return !has_alpha() && std::ranges::none_of(steps, &effect::Step::is_key);
+  }
+  void convert_to(const color::Light& wanted);
+};
+
+/// The part of a picture that shows, in local units.
+struct Window {
+  Rect rect{};
+  double radius = 0;
+};
+
+struct Style {
+  Resample resample = Resample::bicubic;
+  float opacity = 1;
+  int blend = formulas::normal_blend;
+  bool blends_encoded = false;
+  std::string_view name{};
+};
+
+/// A composite pass that is being filled.
+struct Target {
+  Size size{};
+  Coding coding{};
+  ColorSpace space = ColorSpace::sdr;
+  bool is_output = false;
+  Box clip = image::whole(size);
+  std::vector<Draw> draws{};
+  int depth_bits = 8;
+};
+
+/// The outline of a draw, or nothing if it misses the clip.
+std::optional<Draw> outlined_draw(const Target& target, const Window& window,
+                                  const Affine& to_target);
+
+/// Completes `draw` with a picture whose pixels land on the target's, `offset` from them.
+void add_draw(Target& target, Draw draw, Picture picture, std::array<int, 2> offset,
+              const Style& style);
+
+/// Drops the draws that others hide, and says whether the rest leave nothing transparent.
+bool cull_hidden(Target& target);
+
+formulas::Encoding encoding_of(const Target& target);
+
+}  // namespace stagelight::plan
