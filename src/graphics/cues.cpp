@@ -129,31 +129,40 @@ void append_escaped(std::string& ass, std::string_view text) {
   }
 }
 
-std::string to_ass(std::string_view line) {
-  constexpr std::size_t longest_tag = 200;
-  std::string ass;
-  while (!line.empty()) {
-    const std::string_view ahead = line.substr(0, longest_tag);
-    std::size_t last = 0;
-    if (line[0] == '<' && (last = ahead.find('>')) != nowhere) {
-      if (const auto tag = translate_tag(line.substr(1, last - 1))) {
-        ass += *tag;
-        line.remove_prefix(last + 1);
-        continue;
-      }
+/// The start of `text`, if it reads `open`, a short stretch and `close`; else empty.
+std::string_view enclosed(std::string_view text, std::string_view open, char close) {
+  constexpr std::size_t longest = 200;
+  const std::size_t last = text.starts_with(open) ? text.substr(0, longest).find(close) : nowhere;
+  return text.substr(0, last == nowhere ? 0 : last + 1);
+}
+
+/// Appends the tag, entity or byte that `text` starts with, and returns its length.
+std::size_t append_next(std::string& ass, std::string_view text) {
+  const auto inside = [](std::string_view whole) { return whole.substr(1, whole.size() - 2); };
+  if (const std::string_view tag = enclosed(text, "<", '>'); !tag.empty()) {
+    if (const auto translated = translate_tag(inside(tag))) {
+      ass += *translated;
+      return tag.size();
     }
-    // Subtitle editors write ASS's own tags into SubRip files, above all {\an8} for the top.
-    if (line.starts_with("{\\") && (last = ahead.find('}')) != nowhere) {
-      ass += line.substr(0, last + 1);
-      line.remove_prefix(last + 1);
-      continue;
-    }
-    last = line[0] == '&' ? ahead.find(';') : nowhere;
-    const auto character =
-        last != nowhere ? translate_entity(line.substr(1, last - 1)) : std::nullopt;
-    append_escaped(ass, character.value_or(std::string(1, line[0])));
-    line.remove_prefix(character ? last + 1 : 1);
   }
+  // Subtitle editors write ASS's own tags into SubRip files, above all {\an8} for the top.
+  if (const std::string_view tag = enclosed(text, "{\\", '}'); !tag.empty()) {
+    ass += tag;
+    return tag.size();
+  }
+  if (const std::string_view entity = enclosed(text, "&", ';'); !entity.empty()) {
+    if (const auto character = translate_entity(inside(entity))) {
+      append_escaped(ass, *character);
+      return entity.size();
+    }
+  }
+  append_escaped(ass, text.substr(0, 1));
+  return 1;
+}
+
+std::string to_ass(std::string_view line) {
+  std::string ass;
+  while (!line.empty()) line.remove_prefix(append_next(ass, line));
   return ass;
 }
 

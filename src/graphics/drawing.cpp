@@ -22,7 +22,7 @@ Vec2 Drawing::measure(std::optional<double> width, std::optional<double> height,
 }
 
 Frame Drawing::draw(Vec2 box, Size pixels) const {
-  if (!(box.x > 0 && box.y > 0) || pixels.width < 1 || pixels.height < 1) return {};
+  if (box.x <= 0 || box.y <= 0 || pixels.width < 1 || pixels.height < 1) return {};
   const std::scoped_lock lock(mutex_);
   if (box != box_ || pixels != pixels_) {
     frame_ = redraw(box, pixels);

@@ -38,7 +38,7 @@ bool is_installed(std::string_view family) {
   PangoFontFamily** families = nullptr;
   int count = 0;
   pango_font_map_list_families(pango_cairo_font_map_get_default(), &families, &count);
-  const Handle<PangoFontFamily*, g_free> owner(families);
+  const Handle<void, g_free> owner(static_cast<void*>(families));
   return std::ranges::any_of(std::span(families, count), is_named, pango_font_family_get_name);
 }
 
