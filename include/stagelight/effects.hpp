@@ -24,9 +24,13 @@ struct ColorKey {
   double softness = 0;
 };
 
-/// A green, blue or yellow screen as it was filmed.
+/// A green, blue or yellow screen as it was filmed. The numbers are shares of the colour difference
+/// of `color`, such as its green less its red; their defaults suit a screen that was not measured.
 struct Screen {
   Color color{};
+  double purity = 0.7;   ///< Of its most washed-out part, at equal brightness.
+  double darkest = 0.4;  ///< Of its deepest shadow.
+  double noise = 0.02;   ///< The standard deviation.
 
   bool operator==(const Screen&) const = default;
 };
