@@ -44,7 +44,7 @@ struct Length {
 constexpr Length percent(double value) { return {value, Length::Unit::percent}; }
 
 /// For a layer's size only: on one side it keeps the proportions, on both it is the natural size.
-inline constexpr Length automatic{0, Length::Unit::automatic};
+inline constexpr Length auto_length{0, Length::Unit::automatic};
 
 struct Lengths {
   Length x{};

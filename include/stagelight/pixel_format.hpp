@@ -33,7 +33,7 @@ enum class PixelFormat {
 };
 
 struct FormatTraits {
-  std::string_view name;  ///< As the enumerator is spelt.
+  std::string_view name{};  ///< As the enumerator is spelt.
   int planes = 0;
   int bits = 0;  ///< Of one colour sample.
   bool is_yuv = false;

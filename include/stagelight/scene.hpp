@@ -33,7 +33,7 @@ class Graphic {
 
 /// Composited alone on a transparent area the size of its box, then treated as one picture.
 struct Group {
-  std::vector<Layer> layers{};
+  std::vector<Layer> layers;
 };
 
 /// An empty Frame or a null Graphic shows nothing.

@@ -30,7 +30,8 @@ std::string number_fault(const Parameter& parameter, double number) {
 }
 
 std::string lengths_fault(const Parameter& parameter, const Lengths& lengths) {
-  const bool is_automatic = lengths.x.unit == automatic.unit || lengths.y.unit == automatic.unit;
+  const bool is_automatic =
+      lengths.x.unit == auto_length.unit || lengths.y.unit == auto_length.unit;
   if (parameter.type == ValueType::position && is_automatic) return "cannot be auto";
   return range_fault(parameter, {lengths.x.value, lengths.y.value});
 }

@@ -133,6 +133,12 @@ struct ChromaCarry {
   Real dither;
 };
 
+// Bilinear up and the output's filter down make 1, 6, 1 across a row of chroma that is already
+// interpolated to the pixels' row.
+FORMULA Real round_trip_loss(Real own, Real before, Real here, Real after) {
+  return own - here * 0.75f - (before + after) * 0.125f;
+}
+
 FORMULA ChromaCarry carried(ChromaCarry under, ChromaCarry over, Real left_alpha,
                             Real right_alpha) {
   Real shown = min(left_alpha, right_alpha);

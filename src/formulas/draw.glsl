@@ -40,6 +40,7 @@ struct DrawConstants {
   int window_offset[2];
   float column_weights[6];
   float row_weights[6];
+  int has_alpha;
   Decoding decoding;
 
   // See ChromaCarry. The matrix takes this picture's chroma codes to the output's.

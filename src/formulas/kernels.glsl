@@ -12,6 +12,11 @@ const int lanczos_kernel = 3;
 #endif
 #ifdef FORMULAS
 
+// Where a warp's output lies along one axis of its source, with room for the widest kernel.
+FORMULA Real warped_place(float per_x, float per_y, float offset, Real x, Real y, int size) {
+  return clamp(x * per_x + (y * per_y + offset), 2.0f, float(size - 4));
+}
+
 // For the samples from 2 before to 3 after.
 struct Weights {
   Real of[6];

@@ -46,6 +46,11 @@ FORMULA Pixel encode(Canvas canvas, Encoding encoding) {
   return pixel;
 }
 
+FORMULA Real chroma_sample(Encoding encoding, Real before, Real left, Real right, Real cut) {
+  return (before + (left - before) * cut) * encoding.chroma_weights[0] +
+         left * encoding.chroma_weights[1] + right * encoding.chroma_weights[2];
+}
+
 // Roberts' R2 sequence in 1024ths, which floats hold exactly. It stays under half a code, so it
 // never moves a sample that is already a whole code.
 FORMULA Real dither_at(Real x, Real y) {

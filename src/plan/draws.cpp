@@ -56,6 +56,7 @@ void set_image(formulas::DrawConstants& constants, const Picture& picture,
   constants.window_offset[1] =
       chroma_window(layout.traits.chroma_shift_y, offset[1], site.y, constants.row_weights);
 
+  constants.has_alpha = alpha == Alpha::opaque ? 0 : 1;
   formulas::Decoding& decoding = constants.decoding;
   store(image::rgb_to_codes(layout, tags).inverse(), decoding.to_rgb);
   decoding.alpha_scale = 1;
@@ -72,10 +73,10 @@ void carry_chroma(Draw& draw, const Coding& from, const Coding& to) {
   formulas::DrawConstants& constants = draw.constants;
   const image::ColorMap codes_in = image::rgb_to_codes(from.layout, from.tags);
   const image::ColorMap codes_out = image::rgb_to_codes(to.layout, to.tags);
-  draw.has_output_codes = draw.covers && from.layout.traits.bits == to.layout.traits.bits &&
-                          codes_in.matrix == codes_out.matrix &&
-                          codes_in.offset == codes_out.offset &&
-                          to.layout.type != image::SampleType::f16;
+  draw.has_output_codes =
+      from.layout.traits.bits == to.layout.traits.bits && codes_in.matrix == codes_out.matrix &&
+      codes_in.offset == codes_out.offset && to.layout.type != image::SampleType::f16 &&
+      from.tags.transfer == to.tags.transfer;
   if (!to.is_subsampled()) return;
 
   constants.has_detail = 1;

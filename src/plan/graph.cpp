@@ -43,7 +43,7 @@ std::string choice_name(std::string_view key, int index) {
 std::string describe(const Draw& draw) {
   const Box box = draw.bounds();
   std::string text = fmt::format("  {} {} at {},{} {}x{}",
-                                 draw.has_output_codes && draw.steps.empty() ? "copy" : "draw",
+                                 draw.has_output_codes && draw.is_opaque() ? "copy" : "draw",
                                  draw.image == no_image ? "colour" : fmt::format("#{}", draw.image),
                                  box.left, box.top, box.width(), box.height());
   for (const effect::Step& step : draw.steps) text += fmt::format(", {}", step.name);
@@ -76,6 +76,22 @@ std::string describe(const CompositePass& pass) {
 
 bool Draw::is_opaque() const {
   return covers && std::ranges::none_of(steps, &effect::Step::is_key);
+}
+
+std::vector<std::vector<ImageId>> Graph::waves(std::span<const ImageId> passes) const {
+  std::vector<std::vector<ImageId>> result;
+  std::unordered_map<Key, std::size_t> ready_for;
+  for (const ImageId id : passes) {
+    std::size_t wave = 0;
+    images[id].for_each_input([&](ImageId input) {
+      const auto found = ready_for.find(images[input].key);
+      if (found != ready_for.end()) wave = std::max(wave, found->second);
+    });
+    ready_for[images[id].key] = wave + 1;
+    result.resize(std::max(result.size(), wave + 1));
+    result[wave].push_back(id);
+  }
+  return result;
 }
 
 std::string to_string(const Graph& graph) {

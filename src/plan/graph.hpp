@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -67,7 +68,8 @@ struct Draw {
   std::vector<effect::Step> steps{};
   /// Inside its outline, it hides what is under it, unless a step removes something.
   bool covers = false;
-  /// And there the output's codes are the picture's, on the same sample grid.
+  /// Where it is opaque and its steps change nothing, its codes are the target's, sample for
+  /// sample.
   bool has_output_codes = false;
   std::string name{};
 
@@ -123,6 +125,10 @@ struct Graph {
     }
     return {order.rbegin(), order.rend()};
   }
+
+  /// Groups the passes of a schedule so that each needs only those of earlier groups. Images with
+  /// one key are made once, by the first of them.
+  [[nodiscard]] std::vector<std::vector<ImageId>> waves(std::span<const ImageId> passes) const;
 };
 
 std::string to_string(const Graph& graph);

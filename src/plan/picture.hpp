@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "color/standards.hpp"
 #include "plan/affine.hpp"

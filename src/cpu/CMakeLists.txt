@@ -1,0 +1,18 @@
+find_package(hwy REQUIRED)
+find_package(TBB REQUIRED)
+
+add_library(stagelight_cpu OBJECT composite.cpp engine.cpp parallel.cpp resample.cpp warp.cpp)
+stagelight_configure(stagelight_cpu)
+target_include_directories(stagelight_cpu PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(stagelight_cpu PRIVATE fmt::fmt glm::glm hwy::hwy TBB::tbb)
+
+# The kernels need vectors of a fixed size and at least four lanes: no SVE, RVV or HWY_SCALAR. The
+# portable fallback is then HWY_EMU128, which GCC before 12.3 miscompiles only by auto-vectorising.
+target_compile_definitions(stagelight_cpu PRIVATE HWY_BROKEN_EMU128=0
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+if(NOT MSVC)
+  target_compile_options(stagelight_cpu PRIVATE -fno-tree-vectorize -ffp-contract=fast -fno-math-errno)
+endif()
+
+target_sources(stagelight_core PRIVATE $<TARGET_OBJECTS:stagelight_cpu>)
+target_link_libraries(stagelight_core PRIVATE hwy::hwy TBB::tbb)

@@ -1,0 +1,295 @@
+// A composite pass: finds what shows in each cell of a band, and takes the cheapest way to it.
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "cpu/parallel.hpp"
+
+#include "cpu/kernels.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/composite.cpp"
+#include <hwy/foreach_target.h>
+
+#include "cpu/mixer_inl.hpp"
+#include "cpu/survey_inl.hpp"
+#include "cpu/to_rgba_inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace stagelight::cpu::HWY_NAMESPACE {
+
+namespace {
+
+/// For each cell of a band, the parts that show in it, back to front. Neighbouring cells with the
+/// same parts share one list, so a run is a stretch with one head.
+class CellLists {
+ public:
+  static constexpr int no_node = -1;
+
+  void build(std::span<const DrawReader> readers, int width, int top, int bottom) {
+    nodes_.clear();
+    heads_.assign(image::divide_up(width, cell_width), no_node);
+    for (auto reader = readers.rbegin(); reader != readers.rend(); ++reader)
+      add(*reader, width, top, bottom);
+  }
+
+  /// Fills `parts` for the run that starts at `cell`, and returns the cell after it.
+  int run_at(int cell, std::vector<Part>& parts) const {
+    const int head = heads_[cell];
+    parts.clear();
+    for (int node = head; node != no_node; node = nodes_[node].above)
+      parts.push_back(nodes_[node].part);
+    while (cell < std::ssize(heads_) && heads_[cell] == head) ++cell;
+    return cell;
+  }
+
+ private:
+  struct Node {
+    Part part;
+    int above;
+
+    bool operator==(const Node&) const = default;
+  };
+
+  [[nodiscard]] bool is_closed(int cell) const {
+    return heads_[cell] != no_node && nodes_[heads_[cell]].part.is_opaque;
+  }
+
+  void add(const DrawReader& reader, int width, int top, int bottom) {
+    const plan::Draw& draw = reader.draw;
+    const auto [touched, filled] = plan::footprint(draw, top, bottom);
+    if (touched.empty()) return;
+    int first = touched.begin / cell_width;
+    int last = image::divide_up(touched.end, cell_width);
+    while (first < last && is_closed(first)) ++first;
+    while (first < last && is_closed(last - 1)) --last;
+    if (first == last) return;
+
+    std::span<const Content> contents;
+    if (Surveyor::is_worthwhile(reader))
+      contents = surveyor_.survey(reader, first, last - first, top);
+    const bool is_known_solid = draw.is_opaque();
+    const bool can_hide = draw.constants.opacity == 1 && draw.constants.blend == normal_blend;
+    const bool solid_skips_steps =
+        draw.steps.empty() || (!contents.empty() && Surveyor::has_key(reader));
+    for (int cell = first; cell < last; ++cell) {
+      const Content content = !contents.empty() ? contents[cell - first]
+                              : is_known_solid  ? Content::solid
+                                                : Content::mixed;
+      if (content == Content::clear || is_closed(cell)) continue;
+      const bool fills =
+          filled.contains(cell * cell_width, std::min((cell + 1) * cell_width, width));
+      const bool is_solid = content == Content::solid;
+      const Node node{{&reader, fills, draw.steps.empty() || (is_solid && solid_skips_steps),
+                       fills && is_solid && can_hide},
+                      heads_[cell]};
+      if (nodes_.empty() || nodes_.back() != node) nodes_.push_back(node);
+      heads_[cell] = static_cast<int>(nodes_.size()) - 1;
+    }
+  }
+
+  std::vector<Node> nodes_;
+  std::vector<int> heads_;
+  Surveyor surveyor_;
+};
+
+/// Pixels here come in whole quads, so a band's right and bottom may be one past an odd target's.
+class BandPainter {
+ public:
+  BandPainter(const plan::CompositePass& pass, std::span<const DrawReader> readers,
+              const ImageView& target, bool dithers)
+      : mixer_(pass.encoding, target, dithers),
+        encoding_(pass.encoding),
+        readers_(readers),
+        target_(target),
+        packer_(target),
+        needs_left_(target.layout->traits.chroma_shift_x > 0 &&
+                    pass.encoding.chroma_weights[0] > 0) {}
+
+  void paint(int top) {
+    const int width = image::round_up(target_.size.width, 2);
+    const int bottom = std::min(top + band_height, image::round_up(target_.size.height, 2));
+    lists_.build(readers_, width, top, bottom);
+    edges_ = {};
+    copied_left_ = nullptr;
+    for (int cell = 0; cell * cell_width < width;) {
+      const int next = lists_.run_at(cell, parts_);
+      paint_run({cell * cell_width, top, std::min(next * cell_width, width), bottom});
+      cell = next;
+    }
+  }
+
+ private:
+  void paint_run(const image::Box& run) {
+    if (parts_.size() == 1 && parts_[0].is_opaque && parts_[0].skips_steps &&
+        parts_[0].reader->image != nullptr) {
+      const DrawReader& reader = *parts_[0].reader;
+      const image::Box pixels = intersect(run, image::whole(target_.size));
+      const auto& offset = reader.draw.constants.offset;
+      const auto& box = reader.draw.constants.luma_box;
+      const image::Box readable{box[0] - offset[0], box[1] - offset[1], box[2] - offset[0],
+                                box[3] - offset[1]};
+      if (reader.draw.has_output_codes && readable.contains(pixels)) return copy(reader, run);
+      if (RgbaConverter::suits(reader, target_, encoding_) &&
+          readable.contains({run.left, run.top, run.right, pixels.bottom}) &&
+          run.width() >= 2 * RgbaConverter::vector_quads) {
+        return converter_.convert(reader, target_, {run.left, run.top, run.right, pixels.bottom});
+      }
+    }
+    const bool is_flat = std::ranges::all_of(
+        parts_, [](const Part& part) { return part.fills && part.reader->image == nullptr; });
+    is_flat ? fill(run) : mix(run);
+    copied_left_ = nullptr;
+  }
+
+  static EdgeChroma right_chroma(const DrawReader& reader, int x, int y) {
+    return {reader.right_chroma(1, x, y), reader.right_chroma(2, x, y)};
+  }
+
+  /// The chroma of the column left of the run, for the two rows from `y`.
+  std::optional<EdgeChroma>& left_of(const image::Box& run, int y) {
+    std::optional<EdgeChroma>& edge = edges_[(y - run.top) / 2];
+    if (needs_left_ && copied_left_ != nullptr) edge = right_chroma(*copied_left_, run.left - 2, y);
+    return edge;
+  }
+
+  void mix(const image::Box& run) {
+    for (int y = run.top; y < run.bottom; y += 2) {
+      std::optional<EdgeChroma>& edge = left_of(run, y);
+      for (int x = run.left; x < run.right; x += 2 * chunk_quads) {
+        const Chunk chunk{x, y, std::min(chunk_quads, (run.right - x) / 2)};
+        packer_.write(chunk, mixer_.mix(parts_, chunk, edge));
+      }
+    }
+  }
+
+  /// A copy or a fill assumes that the picture goes on to the left. Where it does not, the first
+  /// chroma sample is worked out properly.
+  template <class Assumed>
+  void mend_first_quads(const image::Box& run, const Assumed& assumed) {
+    if (!needs_left_ || run.left == 0) return;
+    if (parts_.size() == 1 && parts_[0].is_opaque &&
+        parts_[0].reader->draw.constants.cut_column == run.left)
+      return;
+    for (int y = run.top; y < run.bottom; y += 2) {
+      std::optional<EdgeChroma> edge = left_of(run, y);
+      const EdgeChroma expected = assumed(y);
+      float difference = 0;
+      for (int i = 0; i < 4; ++i)
+        difference = std::max(difference, std::abs((*edge)[i / 2][i % 2] - expected[i / 2][i % 2]));
+      const Chunk chunk{run.left, y, 1};
+      if (difference > 0.01F) packer_.write(chunk, mixer_.mix(parts_, chunk, edge));
+    }
+  }
+
+  [[nodiscard]] int last_row(const image::Box& run) const {
+    return std::min(run.bottom, target_.size.height);
+  }
+
+  void copy(const DrawReader& reader, const image::Box& run) {
+    const image::Layout& layout = *target_.layout;
+    if (!layout.traits.has_alpha && std::equal(&layout.channels[0], &layout.channels[3],
+                                               reader.image->layout->channels.data())) {
+      copy_rows(reader, run);
+    } else {
+      for (int y = run.top; y < run.bottom; y += 2) {
+        for (int x = run.left; x < run.right; x += 2 * chunk_quads) {
+          const Chunk chunk{x, y, std::min(chunk_quads, (run.right - x) / 2)};
+          packer_.write(chunk, mixer_.repack(reader, chunk));
+        }
+      }
+    }
+    if (copied_left_ != &reader)
+      mend_first_quads(run, [&](int y) { return right_chroma(reader, run.left - 2, y); });
+    copied_left_ = &reader;
+  }
+
+  void copy_rows(const DrawReader& reader, const image::Box& run) {
+    const image::Layout& layout = *target_.layout;
+    const auto& offset = reader.draw.constants.offset;
+    for (int plane = 0; plane < layout.traits.planes; ++plane) {
+      const int shift_y = packer_.shift_y(plane);
+      const Plane& source = reader.image->planes[plane];
+      const std::byte* from = source.data + ((run.top + offset[1]) >> shift_y) * source.stride +
+                              layout.row_bytes(plane, run.left + offset[0]);
+      const std::size_t bytes =
+          layout.row_bytes(plane, std::min(run.right, target_.size.width) - run.left);
+      for (int y = run.top; y < last_row(run); y += 1 << shift_y, from += source.stride) {
+        std::memcpy(packer_.at(plane, run.left, y), from, bytes);
+      }
+    }
+  }
+
+  /// Only colours: one quad is mixed, and repeated.
+  void fill(const image::Box& run) {
+    const Chunk chunk{run.left, run.top, 1};
+    std::optional<EdgeChroma> own;
+    packer_.write(chunk, mixer_.mix(parts_, chunk, own));
+    for (int plane = 0; plane < target_.layout->traits.planes; ++plane) {
+      std::byte* const first = packer_.at(plane, run.left, run.top);
+      const std::size_t bytes =
+          static_cast<std::size_t>(run.width() / 2) * packer_.quad_bytes(plane);
+      for (std::size_t done = packer_.quad_bytes(plane); done < bytes; done *= 2) {
+        std::memcpy(first + done, first, std::min(done, bytes - done));
+      }
+      const int step = 1 << packer_.shift_y(plane);
+      for (int y = run.top + step; y < last_row(run); y += step)
+        std::memcpy(packer_.at(plane, run.left, y), first, bytes);
+    }
+    mend_first_quads(run, [&](int) { return *own; });
+    edges_.fill(own);
+  }
+
+  Mixer mixer_;
+  const Encoding& encoding_;
+  std::span<const DrawReader> readers_;
+  const ImageView& target_;
+  Packer packer_;
+  bool needs_left_;
+  CellLists lists_;
+  RgbaConverter converter_;
+  std::vector<Part> parts_;
+  // What lies left of the run: a copy of this draw, or else these values.
+  const DrawReader* copied_left_ = nullptr;
+  std::array<std::optional<EdgeChroma>, band_height / 2> edges_;
+};
+
+}  // namespace
+
+void composite(const plan::CompositePass& pass, std::span<const ImageView> images,
+               const ImageView& target) {
+  std::vector<DrawReader> readers;
+  readers.reserve(pass.draws.size());
+  for (const plan::Draw& draw : pass.draws) readers.emplace_back(draw, images);
+  const bool dithers = std::ranges::any_of(
+      pass.draws, [](const plan::Draw& draw) { return draw.constants.dither > 0; });
+  in_parallel(image::divide_up(target.size.height, band_height), [&](int begin, int end) {
+    BandPainter painter(pass, readers, target, dithers);
+    for (int band = begin; band < end; ++band) painter.paint(band * band_height);
+  });
+}
+
+const char* target_name() {
+  return HWY_TARGET == HWY_AVX3 ? "AVX-512" : hwy::TargetName(HWY_TARGET);
+}
+
+}  // namespace stagelight::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace stagelight::cpu {
+
+HWY_EXPORT(composite);
+
+void run(const plan::CompositePass& pass, std::span<const ImageView> images,
+         const ImageView& target) {
+  HWY_DYNAMIC_DISPATCH(composite)(pass, images, target);
+}
+
+HWY_EXPORT(target_name);
+
+const char* instruction_set() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
+
+}  // namespace stagelight::cpu
+#endif

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "plan/graph.hpp"
+
+namespace stagelight::cpu {
+
+/// One channel of an image in memory.
+struct ChannelView : image::Channel {
+  image::SampleType type = image::SampleType::u8;
+  Size size{};
+  std::byte* first = nullptr;  ///< The first sample of the top row.
+  std::ptrdiff_t stride = 0;
+  const std::byte* end = nullptr;  ///< Just past the plane's last byte: nothing there may be read.
+
+  [[nodiscard]] std::byte* at(int x, int y) const {
+    return first + y * stride + static_cast<std::ptrdiff_t>(x) * step_bytes;
+  }
+};
+
+struct ImageView {
+  ImageView() = default;
+  ImageView(const plan::Image& image, const std::array<Plane, 4>& image_planes);
+
+  const image::Layout* layout = nullptr;
+  Size size{};
+  std::array<Plane, 4> planes{};
+  std::array<ChannelView, 4> channels{};
+};
+
+/// Passes write whole vectors past the end of a row, into its padding, and warps read a little past
+/// the last one. So their images must be laid out by image::Packing, with this much after it.
+inline constexpr std::size_t slack_bytes = 64;
+
+// Each spreads its work over the current oneTBB arena, in pieces that do not depend on its size.
+void run(const plan::ResamplePass& pass, std::span<const ImageView> images,
+         const ImageView& target);
+void run(const plan::WarpPass& pass, std::span<const ImageView> images, const ImageView& target);
+void run(const plan::CompositePass& pass, std::span<const ImageView> images,
+         const ImageView& target);
+
+/// The instruction set that the kernels use on this machine.
+const char* instruction_set();
+
+}  // namespace stagelight::cpu

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <functional>
+
+namespace stagelight::cpu {
+
+/// Calls `work(begin, end)` for stretches that together make up 0 to `count`, on the current arena.
+/// It keeps oneTBB's templates out of the files that are compiled for each instruction set.
+void in_parallel(int count, const std::function<void(int begin, int end)>& work);
+
+}  // namespace stagelight::cpu

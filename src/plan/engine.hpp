@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+
+#include "plan/graph.hpp"
+#include "stagelight/renderer.hpp"
+
+namespace stagelight {
+
+class PendingFrame::Job {
+ public:
+  virtual ~Job() = default;
+  [[nodiscard]] virtual bool is_ready() const = 0;
+  virtual Frame wait() = 0;
+};
+
+namespace plan {
+
+/// A back end: it runs graphs, and decides nothing about the picture. See Renderer for the rules.
+class Engine {
+ public:
+  /// A result is kept while frames go on using it, even every other frame for a second output.
+  static constexpr int frames_to_keep = 2;
+
+  virtual ~Engine() = default;
+
+  virtual std::shared_ptr<PendingFrame::Job> submit(std::shared_ptr<const Graph> graph) = 0;
+  virtual std::shared_ptr<std::byte> lend(std::size_t bytes) = 0;
+  virtual Frame upload(const Frame& frame) = 0;
+  virtual Frame download(const Frame& frame) = 0;
+  [[nodiscard]] virtual const Device& device() const = 0;
+  [[nodiscard]] virtual RendererCounters counters() const = 0;
+};
+
+}  // namespace plan
+}  // namespace stagelight

@@ -1,0 +1,1 @@
+target_sources(stagelight_core PRIVATE renderer.cpp)

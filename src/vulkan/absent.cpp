@@ -1,0 +1,14 @@
+// Takes the back end's place in a build without it.
+
+#include "vulkan/engine.hpp"
+
+namespace stagelight::vulkan {
+
+std::vector<Device> list_devices() { return {}; }
+
+std::unique_ptr<plan::Engine> make_engine(const RendererOptions& /*options*/) {
+  throw Error(ErrorCode::no_device,
+              "this build of Stagelight leaves out Vulkan; use the cpu back end");
+}
+
+}  // namespace stagelight::vulkan

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "plan/engine.hpp"
+
+namespace stagelight::vulkan {
+
+/// The usable devices, best first. Empty if Vulkan is not installed.
+std::vector<Device> list_devices();
+
+/// On the best device; for Backend::automatic, never a software one. Throws ErrorCode::no_device.
+std::unique_ptr<plan::Engine> make_engine(const RendererOptions& options);
+
+}  // namespace stagelight::vulkan
