@@ -18,6 +18,9 @@ find_package(fmt REQUIRED)
 find_package(glm REQUIRED)
 
 add_subdirectory(src)
+if(STAGELIGHT_MEDIA)
+  add_subdirectory(apps/stagelight)
+endif()
 
 if(STAGELIGHT_TESTS)
   enable_testing()

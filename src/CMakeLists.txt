@@ -15,4 +15,6 @@ add_subdirectory(renderer)
 
 if(STAGELIGHT_MEDIA)
   add_subdirectory(graphics)
+  add_subdirectory(media)
+  add_subdirectory(timeline)
 endif()

@@ -1,0 +1,115 @@
+#include <algorithm>
+#include <cstring>
+#include <deque>
+#include <map>
+
+#include "commands.hpp"
+#include "stagelight/registry.hpp"
+
+namespace stagelight::app {
+namespace {
+
+using Change = std::function<Frame(const Frame&)>;
+
+/// Replaces each picture in a layer, once however many layers show it.
+class FrameChanger {
+ public:
+  explicit FrameChanger(Change change) : change_(std::move(change)) {}
+
+  void apply(Layer& layer) {
+    if (auto* frame = std::get_if<Frame>(&layer.source); frame != nullptr && *frame) {
+      Frame& changed = changed_[frame->content_id()];
+      if (!changed) changed = change_(*frame);
+      *frame = changed;
+    } else if (auto* group = std::get_if<Group>(&layer.source)) {
+      for (Layer& member : group->layers) apply(member);
+    }
+    for (Effect& effect : layer.effects) {
+      for (const EffectInput& input : type_of(effect).inputs) {
+        Layer copy = *input.get(effect);
+        apply(copy);
+        input.set(effect, std::make_shared<const Layer>(std::move(copy)));
+      }
+    }
+  }
+
+ private:
+  Change change_;
+  std::map<std::uint64_t, Frame> changed_;
+};
+
+/// Not every decoder writes into the memory that it is lent.
+Frame in_lent_memory(const Frame& frame, const Renderer& renderer) {
+  Frame copy = renderer.allocate(frame.info());
+  for (int plane = 0; plane < traits(frame.format()).planes; ++plane) {
+    const Plane from = frame.plane(plane);
+    const Plane to = copy.plane(plane);
+    const std::size_t bytes = row_bytes(frame.format(), plane, frame.size().width);
+    for (int y = 0; y < row_count(frame.format(), plane, frame.size().height); ++y) {
+      std::memcpy(to.data + y * to.stride, from.data + y * from.stride, bytes);
+    }
+  }
+  return copy;
+}
+
+/// Up to eight frames of the timeline, with their pictures where the renderer reads them fastest.
+std::vector<Scene> decode_scenes(Timeline timeline, const Options& options, Renderer& renderer) {
+  const Canvas& canvas = timeline.canvas();
+  const std::int64_t first = first_frame(options, canvas);
+  const std::int64_t count =
+      std::clamp<std::int64_t>(canvas.frames.value_or(INT64_MAX) - first, 1, 8);
+  FrameChanger mover([&](const Frame& frame) {
+    const Frame lent = in_lent_memory(frame, renderer);
+    return options.is_resident ? renderer.upload(lent) : lent;
+  });
+  std::vector<Scene> scenes;
+  for (std::int64_t frame = first; frame < first + count; ++frame) {
+    for (Layer& layer : scenes.emplace_back(timeline.scene_at(frame)).layers) mover.apply(layer);
+  }
+  return scenes;
+}
+
+/// Milliseconds a frame, with the renderer kept full and every picture new to it.
+double time_run(Renderer& renderer, std::vector<Scene>& scenes, const Output& output,
+                std::int64_t frames) {
+  std::deque<PendingFrame> in_flight;
+  const auto started = std::chrono::steady_clock::now();
+  for (std::int64_t frame = 0; frame < frames; ++frame) {
+    Scene& scene = scenes[frame % std::ssize(scenes)];
+    FrameChanger renewer(&Frame::renewed);
+    for (Layer& layer : scene.layers) renewer.apply(layer);
+    in_flight.push_back(renderer.submit(scene, output));
+    if (std::ssize(in_flight) > RendererOptions{}.frames_in_flight) {
+      in_flight.front().wait();
+      in_flight.pop_front();
+    }
+  }
+  for (const PendingFrame& pending : in_flight) pending.wait();
+  const std::chrono::duration<double, std::milli> elapsed =
+      std::chrono::steady_clock::now() - started;
+  return elapsed.count() / static_cast<double>(frames);
+}
+
+}  // namespace
+
+Measurement bench(const Options& options, const Log& log) {
+  constexpr int runs = 5;
+  constexpr double ms_per_run = 300;
+  const SceneFile file = open_scene(options);
+  Renderer renderer = make_renderer(options, log);
+  Timeline timeline(file, {.size = options.size, .fps = options.fps, .log = log});
+  Measurement result{.device = renderer.device(),
+                     .output = plain_output(options, timeline.canvas())};
+  std::vector<Scene> scenes = decode_scenes(std::move(timeline), options, renderer);
+
+  time_run(renderer, scenes, result.output, 4);  // Compiles pipelines and fills pools.
+  const double estimate = time_run(renderer, scenes, result.output, 8);
+  result.frames = options.frames.value_or(
+      static_cast<std::int64_t>(std::clamp(ms_per_run / estimate, 8.0, 20000.0)));
+  for (int run = 0; run < runs; ++run)
+    result.ms_per_frame.push_back(time_run(renderer, scenes, result.output, result.frames));
+  std::ranges::sort(result.ms_per_frame);
+  return result;
+}
+
+}  // namespace stagelight::app

@@ -1,0 +1,63 @@
+#include "console.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+#include <utility>
+
+namespace stagelight::app {
+
+Console::Console(const Options& options)
+    : least_level_(options.is_quiet     ? LogLevel::error
+                   : options.is_verbose ? LogLevel::debug
+                                        : LogLevel::info),
+      draws_bar_(!options.is_quiet && isatty(STDERR_FILENO) != 0) {}
+
+Console::~Console() { erase_bar(); }
+
+void Console::erase_bar() {
+  if (std::exchange(is_bar_shown_, false)) std::fputs("\r\x1b[K", stderr);
+}
+
+Log Console::log() {
+  return [this](LogLevel level, std::string_view message) {
+    if (level < least_level_) return;
+    const char* label = level == LogLevel::error     ? "error: "
+                        : level == LogLevel::warning ? "warning: "
+                                                     : "";
+    const std::lock_guard lock(mutex_);
+    erase_bar();
+    std::fputs(fmt::format("stagelight: {}{}\n", label, message).c_str(), stderr);
+  };
+}
+
+void Console::show(const Progress& progress, FrameRate fps) {
+  const Clock::time_point now = Clock::now();
+  if (progress.frames_done == 0) started_ = drawn_ = now;
+  if (!draws_bar_ || now - drawn_ < std::chrono::milliseconds(200)) return;
+  drawn_ = now;
+  constexpr std::int64_t width = 20;
+  const auto [finished, total] = progress;
+  const double speed =
+      static_cast<double>(finished) / std::chrono::duration<double>(now - started_).count();
+  const auto left = static_cast<std::int64_t>(static_cast<double>(total - finished) / speed + 0.5);
+  const std::string line =
+      fmt::format("\r[{:<{}}] {:3}%  {}/{}  {:.0f} fps  {:.1f}x  {}:{:02} left\x1b[K",
+                  std::string(finished * width / total, '#'), width, finished * 100 / total,
+                  finished, total, speed, speed / fps.per_second(), left / 60, left % 60);
+  const std::lock_guard lock(mutex_);
+  std::fputs(line.c_str(), stderr);
+  is_bar_shown_ = true;
+}
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw Error(ErrorCode::io,
+                "cannot write to standard output: " + std::generic_category().message(errno));
+  }
+}
+
+}  // namespace stagelight::app

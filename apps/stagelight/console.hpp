@@ -1,0 +1,40 @@
+#pragma once
+
+#include <chrono>
+#include <mutex>
+
+#include "options.hpp"
+
+namespace stagelight::app {
+
+/// Messages and the progress bar, on standard error. Any thread may log.
+class Console {
+ public:
+  explicit Console(const Options& options);
+  Console(const Console&) = delete;
+  Console& operator=(const Console&) = delete;
+  ~Console();
+
+  /// Valid for as long as the console is.
+  Log log();
+
+  /// Draws only on a terminal, and a few times a second.
+  void show(const Progress& progress, FrameRate fps);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void erase_bar();
+
+  LogLevel least_level_;
+  bool draws_bar_;
+  std::mutex mutex_;
+  bool is_bar_shown_ = false;
+  Clock::time_point started_ = Clock::now();
+  Clock::time_point drawn_ = started_;
+};
+
+/// Writes to standard output, and throws if that fails.
+void print(std::string_view text);
+
+}  // namespace stagelight::app

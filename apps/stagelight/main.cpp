@@ -1,0 +1,61 @@
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+
+#include "commands.hpp"
+#include "stagelight/ffmpeg.hpp"
+
+namespace stagelight::app {
+namespace {
+
+std::string report(const Options& options, const Log& log) {
+  switch (options.command) {
+    case Command::check:
+      return check_report(options, log);
+    case Command::bench:
+      return bench_report(bench(options, log), options.wants_json);
+    case Command::devices:
+      return devices_report(options.wants_json);
+    case Command::effects:
+      return describe_effects(options.wants_json       ? ReferenceStyle::json
+                              : options.wants_markdown ? ReferenceStyle::markdown
+                                                       : ReferenceStyle::text,
+                              options.input);
+    default:
+      return scene_schema();
+  }
+}
+
+ExitStatus run(const Options& options) {
+  Console console(options);
+  if (options.command == Command::render) return render(options, console);
+  print(report(options, console.log()));
+  return done;
+}
+
+ExitStatus complain(const char* message, ExitStatus status) {
+  std::fprintf(stderr, "stagelight: error: %s\n", message);
+  return status;
+}
+
+}  // namespace
+}  // namespace stagelight::app
+
+int main(int argc, char** argv) {
+  using namespace stagelight;
+  std::signal(SIGPIPE, SIG_IGN);
+  // Until `render` starts to write, there is nothing to finish.
+  std::signal(SIGINT, [](int) { std::_Exit(app::interrupted); });
+  capture_ffmpeg_log();
+  try {
+    const auto options = app::parse_options(argc, argv);
+    return options ? app::run(*options) : app::done;
+  } catch (const Error& error) {
+    return app::complain(error.what(),
+                         error.code() == ErrorCode::usage ? app::wrong_usage : app::failed);
+  } catch (const std::bad_alloc&) {
+    return app::complain("out of memory", app::failed);
+  } catch (const std::exception& error) {
+    return app::complain(error.what(), app::failed);
+  }
+}

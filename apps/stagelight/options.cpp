@@ -1,0 +1,248 @@
+#include "options.hpp"
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <cmath>
+
+namespace stagelight::app {
+namespace {
+
+[[noreturn]] void refuse(const std::string& option, const std::string& form,
+                         const std::string& text) {
+  throw Error(ErrorCode::usage, option + " takes " + form + ", not \"" + text + "\"");
+}
+
+/// Nothing unless `text` is exactly `count` finite numbers with `separator` between them.
+template <class Number>
+std::optional<std::vector<Number>> numbers(const std::string& text, char separator,
+                                           std::size_t count) {
+  std::vector<Number> values(count);
+  const char* at = text.c_str();
+  for (Number& value : values) {
+    const auto [rest, error] = std::from_chars(at, text.data() + text.size(), value);
+    const char next = &value == &values.back() ? '\0' : separator;
+    if (error != std::errc{} || *rest != next || !std::isfinite(static_cast<double>(value)))
+      return std::nullopt;
+    at = rest + 1;
+  }
+  return values;
+}
+
+/// Declares options in one group of a command's help. Each reads its own text, for one kind of
+/// message.
+class Declarer {
+ public:
+  Declarer(CLI::App& command, std::string group) : command_(command), group_(std::move(group)) {}
+
+  /// `read` returns false for text that it cannot use; `form` then says what it takes.
+  CLI::Option* option(const std::string& name, const std::string& placeholder,
+                      const std::string& help, const std::function<bool(const std::string&)>& read,
+                      const std::string& form = "") {
+    const auto read_all = [=](const CLI::results_t& texts) {
+      for (const std::string& text : texts) {
+        if (!read(text)) refuse(name, form, text);
+      }
+      return true;
+    };
+    return command_.add_option(name, read_all, help)->type_name(placeholder)->group(group_);
+  }
+
+  template <class Text>
+  CLI::Option* text(const std::string& name, const std::string& placeholder,
+                    const std::string& help, Text& target) {
+    return option(name, placeholder, help, [&target](const std::string& given) {
+      target = given;
+      return true;
+    });
+  }
+
+  template <class Number, class Target>
+  CLI::Option* number(const std::string& name, const std::string& placeholder,
+                      const std::string& help, Target& target, Number least, Number most) {
+    const auto read = [&target, least, most](const std::string& given) {
+      const auto parsed = numbers<Number>(given, ',', 1);
+      if (parsed) target = parsed->front();
+      return parsed && parsed->front() >= least && parsed->front() <= most;
+    };
+    return option(name, placeholder, help, read,
+                  std::string(std::is_integral_v<Number> ? "a whole number" : "a number") +
+                      " from " + std::to_string(std::llround(least)) + " to " +
+                      std::to_string(std::llround(most)));
+  }
+
+  void pairs(const std::string& name, const std::string& placeholder, const std::string& help,
+             std::vector<std::pair<std::string, std::string>>& target) {
+    const auto read = [&target](const std::string& given) {
+      const std::size_t equals = given.find('=');
+      if (equals == 0 || equals == std::string::npos) return false;
+      target.emplace_back(given.substr(0, equals), given.substr(equals + 1));
+      return true;
+    };
+    option(name, placeholder, help + "; may repeat", read, placeholder)->take_all();
+  }
+
+  CLI::Option* flag(const std::string& name, const std::string& help, bool& target) {
+    return command_.add_flag_callback(name, [&target] { target = true; }, help)->group(group_);
+  }
+
+ private:
+  CLI::App& command_;
+  std::string group_;
+};
+
+constexpr double longest_seconds = 1e7;
+
+void declare_scene(CLI::App& command, Options& options) {
+  Declarer(command, "Input")
+      .text("INPUT", "",
+            "A scene (.json), or a media file, which stands for one layer with the id main",
+            options.input)
+      ->required();
+  Declarer add(command, "Scene");
+  add.pairs("--set", "PATH=VALUE", "Override a value, as in host.effects.0.threshold=0.4",
+            options.settings);
+  add.option(
+      "--size", "WxH", "The output's size; a scene that states its own is scaled to fit",
+      [&](const std::string& text) {
+        const auto sides = numbers<int>(text, 'x', 2);
+        if (sides) options.size = Size{(*sides)[0], (*sides)[1]};
+        return sides && std::min((*sides)[0], (*sides)[1]) > 0;
+      },
+      "a size such as 1280x720");
+  add.option(
+      "--fps", "RATE", "The output's frame rate, such as 25 or 30000/1001",
+      [&](const std::string& text) { return (options.fps = parse_frame_rate(text)).has_value(); },
+      "a rate from 0.001 to 1000, such as 25 or 30000/1001");
+  add.number("--start", "SECONDS", "Where in the timeline to start", options.start_seconds, 0.0,
+             longest_seconds);
+}
+
+void declare_shortcuts(CLI::App& command, Shortcuts& shortcuts) {
+  Declarer add(command, "Everyday jobs on one file");
+  add.option(
+      "--crop", "X,Y,W,H", "Keep this part of the upright picture",
+      [&](const std::string& text) {
+        const auto box = numbers<double>(text, ',', 4);
+        if (box) shortcuts.crop = Rect{(*box)[0], (*box)[1], (*box)[2], (*box)[3]};
+        return box.has_value();
+      },
+      "four numbers, as in 0,140,1920,800");
+  add.text("--mirror", "AXIS", "horizontal, vertical or both", shortcuts.mirror);
+  add.number("--rotate", "DEGREES", "Clockwise; a quarter turn also turns the canvas",
+             shortcuts.rotate, -1e6, 1e6);
+  add.text("--key", "COLOR|auto", "Remove a green, blue or yellow screen", shortcuts.key);
+  add.option("--effect", "NAME|FILE", "Add an effect, or a .cube look-up table; may repeat",
+             [&](const std::string& text) {
+               shortcuts.effects.push_back(text);
+               return true;
+             })
+      ->take_all();
+  add.text("--over", "FILE|COLOR", "Cover the canvas behind it, looping", shortcuts.over);
+}
+
+void declare_output(CLI::App& command, Options& options) {
+  Destination& destination = options.destination;
+  Declarer add(command, "Output");
+  add.text("-o,--output", "OUTPUT",
+           ".mp4 .mov .mkv .ts .webm .gif .y4m .png .jpg, f%04d.png, - or null", destination.path)
+      ->required();
+  add.flag("-y,--overwrite", "Replace an existing output", destination.overwrite);
+  CLI::Option* duration = add.number("--duration", "SECONDS", "Render at most this long",
+                                     options.duration_seconds, 0.0, longest_seconds);
+  add.number("--frames", "N", "Render at most this many frames", options.frames, std::int64_t{1},
+             std::int64_t{10'000'000'000})
+      ->excludes(duration);
+  add.text("--codec", "NAME", "FFmpeg's name of the video codec or encoder", destination.codec);
+  add.text("--pix-fmt", "NAME", "FFmpeg's name of the pixel format, such as yuva420p",
+           destination.pixel_format);
+  add.text("--audio-codec", "NAME", "FFmpeg's name of the sound codec, or none",
+           destination.audio_codec);
+  add.pairs("--encoder-option", "KEY=VALUE", "For the encoders or the muxer, as in crf=18",
+            destination.encoder_options);
+}
+
+void declare_running(CLI::App& command, Options& options) {
+  Declarer add(command, "Running");
+  add.option(
+      "--backend", "NAME", "auto (a hardware GPU if there is one), vulkan or cpu",
+      [&](const std::string& text) {
+        for (const Backend backend : {Backend::automatic, Backend::vulkan, Backend::cpu}) {
+          if (to_string(backend) == text) options.renderer.backend = backend;
+        }
+        return to_string(options.renderer.backend) == text;
+      },
+      "auto, vulkan or cpu");
+  add.number("--threads", "N", "CPU threads for compositing; 0 is one for each core",
+             options.renderer.threads, 0, 1024);
+  CLI::Option* quiet = add.flag("-q,--quiet", "Print errors only", options.is_quiet);
+  add.flag("-v,--verbose", "Also print the device, the codecs and the speed", options.is_verbose)
+      ->excludes(quiet);
+}
+
+void declare(CLI::App& app, Options& options) {
+  const auto add_command = [&](Command which, const char* name, const char* help) -> CLI::App& {
+    CLI::App& command = *app.add_subcommand(name, help);
+    command.parse_complete_callback([&options, which] { options.command = which; });
+    if (which <= Command::bench) {
+      declare_scene(command, options);
+      declare_shortcuts(command, options.shortcuts);
+      if (which == Command::render) declare_output(command, options);
+      declare_running(command, options);
+    }
+    if (which != Command::render && which != Command::schema) {
+      Declarer(command, "Options").flag("--json", "Print JSON", options.wants_json);
+    }
+    return command;
+  };
+  add_command(Command::render, "render", "Write a video or pictures");
+  Declarer check(add_command(Command::check, "check", "Validate a scene and describe its sources"),
+                 "Options");
+  check.flag("--plan", "Print the passes of the frame at --start", options.wants_plan);
+  Declarer bench(
+      add_command(Command::bench, "bench", "Time the compositing of a frame, without codecs"),
+      "Options");
+  bench.flag("--resident", "Keep sources and output on the GPU", options.is_resident);
+  bench.number("--frames", "N", "Frames in each of the five runs; by default about 0.3 s of them",
+               options.frames, std::int64_t{1}, std::int64_t{1'000'000'000});
+  bench.text("--pix-fmt", "NAME", "The output's pixel format", options.destination.pixel_format);
+  add_command(Command::devices, "devices", "List the back ends and GPUs found");
+  Declarer effects(
+      add_command(Command::effects, "effects", "List the effects and their parameters"), "Options");
+  effects.text("NAME", "", "Only this effect", options.input);
+  effects.flag("--markdown", "Print the reference page", options.wants_markdown)
+      ->excludes("--json");
+  add_command(Command::schema, "schema", "Print the JSON Schema of scene files, for editors");
+}
+
+}  // namespace
+
+std::optional<Options> parse_options(int argc, const char* const* argv) {
+  Options options;
+  CLI::App app("Stagelight composites video, from one file or from a scene of layers.",
+               "stagelight");
+  app.set_version_flag("--version", "stagelight " STAGELIGHT_VERSION);
+  app.require_subcommand(0, 1);
+  app.get_formatter()->column_width(32);
+  app.footer(
+      "Examples:\n"
+      "  stagelight render green.mp4 --key auto --over beach.mp4 -o keyed.mp4\n"
+      "  stagelight render show.json --size 640x360 --start 60 --duration 5 -o draft.mp4\n"
+      "  stagelight check phone.mov\n");
+  declare(app, options);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    const auto commands = app.get_subcommands();
+    throw Error(ErrorCode::usage, std::string(error.what()) + "; see stagelight " +
+                                      (commands.empty() ? "" : commands.front()->get_name() + " ") +
+                                      "--help");
+  }
+  if (app.get_subcommands().empty())
+    throw Error(ErrorCode::usage, "a command is needed\n\n" + app.help());
+  return options;
+}
+
+}  // namespace stagelight::app

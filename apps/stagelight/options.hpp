@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stagelight/export.hpp"
+#include "stagelight/scene_file.hpp"
+
+namespace stagelight::app {
+
+enum class Command { render, check, bench, devices, effects, schema };
+
+enum ExitStatus { done = 0, failed = 1, wrong_usage = 2, interrupted = 130 };
+
+/// The command line, parsed.
+struct Options {
+  Command command = Command::render;
+  std::string input;  ///< For `effects`, a name.
+  Shortcuts shortcuts;
+  std::vector<std::pair<std::string, std::string>> settings;
+  std::optional<Size> size;
+  std::optional<FrameRate> fps;
+  double start_seconds = 0;
+  std::optional<double> duration_seconds;
+  std::optional<std::int64_t> frames;
+  Destination destination;
+  RendererOptions renderer;
+  bool is_quiet = false;
+  bool is_verbose = false;
+  bool wants_json = false;
+  bool wants_markdown = false;
+  bool wants_plan = false;
+  bool is_resident = false;
+};
+
+/// Gives nothing after printing help or the version. Throws ErrorCode::usage.
+std::optional<Options> parse_options(int argc, const char* const* argv);
+
+}  // namespace stagelight::app

@@ -1,0 +1,111 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <csignal>
+#include <cstdlib>
+#include <ctime>
+
+#include "commands.hpp"
+
+namespace stagelight::app {
+namespace {
+
+/// When the first interrupt came; 0 if none has. A signal handler can reach nothing but statics.
+std::atomic<std::time_t>& interrupted_at() {
+  static constinit std::atomic<std::time_t> time = 0;
+  return time;
+}
+
+/// Wrappers such as `timeout` deliver one interrupt twice, so only a later one gives up the file.
+void on_interrupt(int /*signal*/) {
+  const std::time_t now = std::time(nullptr);
+  std::time_t first = 0;
+  if (!interrupted_at().compare_exchange_strong(first, now) && now - first >= 2)
+    std::_Exit(interrupted);
+}
+
+}  // namespace
+
+SceneFile open_scene(const Options& options) {
+  SceneFile file = SceneFile::open(options.input);
+  file.apply(options.shortcuts);
+  for (const auto& [path, value] : options.settings) file.set(path, value);
+  return file;
+}
+
+Renderer make_renderer(const Options& options, const Log& log) {
+  RendererOptions settings = options.renderer;
+  settings.log = log;
+  Renderer renderer(settings);
+  const Device& device = renderer.device();
+  log(LogLevel::debug,
+      fmt::format("{}: {} ({})", to_string(device.backend), device.name, device.details));
+  return renderer;
+}
+
+std::int64_t first_frame(const Options& options, const Canvas& canvas) {
+  return std::llround(options.start_seconds * canvas.fps.per_second());
+}
+
+Output plain_output(const Options& options, const Canvas& canvas) {
+  Output output{.size = canvas.size,
+                .format = canvas.color_space == ColorSpace::sdr ? PixelFormat::yuv420p
+                                                                : PixelFormat::yuv420p10,
+                .color_space = canvas.color_space,
+                .residency = options.is_resident ? Residency::device : Residency::host};
+  std::string_view name = options.destination.pixel_format;
+  if (name.empty()) return output;
+  if (name.ends_with("le")) name.remove_suffix(2);
+  const auto found = std::ranges::find(pixel_formats(), name,
+                                       [](PixelFormat format) { return traits(format).name; });
+  if (found == pixel_formats().end()) {
+    throw Error(
+        ErrorCode::usage,
+        fmt::format("the renderer has no pixel format {}; try yuv420p, nv12, p010 or rgba", name));
+  }
+  output.format = *found;
+  return output;
+}
+
+ExitStatus render(const Options& options, Console& console) {
+  const Log log = console.log();
+  const SceneFile file = open_scene(options);
+  Renderer renderer = make_renderer(options, log);
+  Timeline timeline(file,
+                    {.size = options.size, .fps = options.fps, .renderer = &renderer, .log = log});
+  const Canvas& canvas = timeline.canvas();
+
+  ExportOptions job{
+      .first_frame = first_frame(options, canvas), .frames = options.frames, .log = log};
+  if (options.duration_seconds)
+    job.frames = std::llround(*options.duration_seconds * canvas.fps.per_second());
+  job.on_progress = [&](const Progress& progress) {
+    console.show(progress, canvas.fps);
+    return interrupted_at() == 0;
+  };
+  std::signal(SIGINT, on_interrupt);
+  std::signal(SIGTERM, on_interrupt);
+  const auto started = std::chrono::steady_clock::now();
+  Progress progress;
+  try {
+    progress = export_timeline(timeline, renderer, options.destination, job);
+  } catch (const Error&) {
+    // Ctrl-C also ends the reader of a pipe.
+    if (interrupted_at() != 0 && options.destination.path == "-") return interrupted;
+    throw;
+  }
+  const double seconds =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
+  if (progress.frames_done < progress.frames_total) {
+    log(LogLevel::info, fmt::format("interrupted after {} of {} frames", progress.frames_done,
+                                    progress.frames_total));
+    return interrupted;
+  }
+  log(LogLevel::debug, fmt::format("{} frames in {:.2f} s, {:.1f} fps", progress.frames_done,
+                                   seconds, static_cast<double>(progress.frames_done) / seconds));
+  return done;
+}
+
+}  // namespace stagelight::app

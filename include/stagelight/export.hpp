@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "stagelight/renderer.hpp"
+#include "stagelight/timeline.hpp"
+
+// Part of stagelight::media.
+
+namespace stagelight {
+
+/// Where to write, and how. Names are FFmpeg's; an empty one takes the default for the file type.
+struct Destination {
+  /// A file, a numbered series such as "f%04d.png", "-" for Y4M on standard output, or "null".
+  std::string path{};
+  std::string pixel_format{};
+  std::string codec{};
+  std::string audio_codec{};  ///< "none" leaves the sound out.
+  /// Each goes to the video encoder, the sound encoder or the muxer: the first that knows it. A
+  /// name that ends in ":v" or ":a" goes to that encoder alone.
+  std::vector<std::pair<std::string, std::string>> encoder_options{};
+  bool overwrite = false;  ///< Never extends to a file that the timeline reads.
+};
+
+struct Progress {
+  std::int64_t frames_done = 0;
+  std::int64_t frames_total = 0;
+};
+
+struct ExportOptions {
+  std::int64_t first_frame = 0;
+  std::optional<std::int64_t> frames{};  ///< At most this many; unset, to the timeline's end.
+  /// Called on the caller's thread before each frame. Return false to finish the file early.
+  std::function<bool(const Progress&)> on_progress{};
+  Log log{};
+};
+
+/// Decodes, composites and encodes at once, and returns how far it got. A file appears under its
+/// name only when it is complete, so after an Error an earlier one is untouched.
+Progress export_timeline(Timeline& timeline, Renderer& renderer, const Destination& destination,
+                         const ExportOptions& options = {});
+
+}  // namespace stagelight

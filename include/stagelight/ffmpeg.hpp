@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+
+#include "stagelight/error.hpp"
+#include "stagelight/frame.hpp"
+
+// For programs that use FFmpeg themselves. Part of stagelight::media.
+
+struct AVFrame;
+
+namespace stagelight {
+
+struct AVFrameDeleter {
+  void operator()(AVFrame* frame) const;
+};
+
+using AVFramePtr = std::unique_ptr<AVFrame, AVFrameDeleter>;
+
+/// A software frame of any pixel format, with its colour tags, sample aspect ratio, display matrix
+/// and ICC profile. Where PixelFormat has the format, the result shares the frame's buffers.
+Frame from_av_frame(const AVFrame& frame, const Log& log = {});
+
+/// A tagged frame that shares a host frame's memory and keeps it alive.
+AVFramePtr to_av_frame(const Frame& frame);
+
+/// Stops FFmpeg from printing, and adds its reasons to the messages of errors instead. Its log
+/// belongs to the whole process, so Stagelight leaves it alone unless you call this.
+void capture_ffmpeg_log();
+
+}  // namespace stagelight

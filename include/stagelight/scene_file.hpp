@@ -1,0 +1,66 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "stagelight/geometry.hpp"
+
+// Part of stagelight::media.
+
+namespace stagelight {
+
+/// Everyday jobs on a scene of one layer. Paths are relative to the working directory.
+struct Shortcuts {
+  std::optional<Rect> crop{};
+  std::optional<std::string> mirror{};
+  std::optional<double> rotate{};      ///< A quarter turn becomes the layer's `orientation`.
+  std::optional<std::string> key{};    ///< The colour for a `chroma_key`, or "auto".
+  std::vector<std::string> effects{};  ///< Names of effects, or `.cube` files. They follow `key`.
+  /// A file or colour that covers the canvas behind the layer, looping, under the id "background".
+  /// The default size, rate and length stay those of the layer.
+  std::optional<std::string> over{};
+};
+
+/// A scene as it is written, and the changes made to it since. Only its syntax is checked here: a
+/// Timeline checks the rest. Copies are cheap and independent.
+class SceneFile {
+ public:
+  struct Document;
+
+  /// Reads a `.json` file. Any other path stands for a scene of that one file, with the id "main".
+  static SceneFile open(const std::filesystem::path& input);
+
+  /// Paths in `json` are relative to `folder`; messages start with `name`.
+  static SceneFile parse(std::string_view json, const std::filesystem::path& folder = {},
+                         std::string name = "scene");
+
+  /// `path` starts with "canvas" or a layer's id, as in "host.effects.0.threshold". `value` is
+  /// JSON, or else taken as a string; "null" restores the default.
+  void set(std::string_view path, std::string_view value);
+
+  void apply(const Shortcuts& shortcuts);
+
+  /// What messages call the scene; empty for one that stands for a media file.
+  [[nodiscard]] const std::string& name() const;
+
+  /// For the library's own use.
+  [[nodiscard]] const Document& document() const { return *document_; }
+
+ private:
+  explicit SceneFile(Document document);
+
+  std::shared_ptr<const Document> document_;
+};
+
+/// A JSON Schema (draft 7) of scene files, for editors.
+std::string scene_schema();
+
+/// The effects with their parameters and inputs: all of them, or the one called `name`.
+enum class ReferenceStyle { text, markdown, json };
+std::string describe_effects(ReferenceStyle style, std::string_view name = {});
+
+}  // namespace stagelight

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "stagelight/error.hpp"
+#include "stagelight/frame_rate.hpp"
+#include "stagelight/renderer.hpp"
+#include "stagelight/scene.hpp"
+#include "stagelight/scene_file.hpp"
+
+// Part of stagelight::media.
+
+namespace stagelight {
+
+/// All sound is mixed to this rate, in stereo.
+inline constexpr int sample_rate = 48000;
+
+struct TimelineOptions {
+  /// The output's. A scene that states its own size is scaled to fit; any other is laid out in it.
+  std::optional<Size> size{};
+  std::optional<FrameRate> fps{};  ///< Replaces the scene's.
+  /// If set, pictures are decoded into memory that it lends. It must outlive the timeline.
+  const Renderer* renderer = nullptr;
+  Log log{};
+};
+
+/// The output of a timeline, with every default filled in.
+struct Canvas {
+  Size size{};
+  bool size_is_default = false;  ///< It came from a source, so an encoder may round it up to even.
+  FrameRate fps{};
+  std::optional<std::int64_t> frames{};  ///< Unset if nothing ends.
+  ColorSpace color_space = ColorSpace::sdr;
+  bool has_sound = false;
+};
+
+/// A media file as Stagelight understands it. Names of codecs, formats and tags are FFmpeg's.
+struct SourceInfo {
+  struct Picture {
+    std::string codec{};
+    std::string pixel_format{};
+    FrameInfo frame{};               ///< Of the first frame, as the renderer gets it.
+    std::optional<FrameRate> fps{};  ///< Unset for a still.
+    bool is_interlaced = false;
+    bool has_icc_profile = false;
+    std::string matrix{}, range{}, transfer{}, primaries{}, siting{};  ///< Empty where unused.
+    std::vector<std::string> guessed{};  ///< Which of those tags, or "fps", the file lacks.
+  };
+  struct Sound {
+    std::string codec{};
+    int sample_rate = 0;
+    int channels = 0;
+  };
+
+  std::string layer{};  ///< Its id, or else its place, such as "layers[2]".
+  std::filesystem::path file{};
+  std::optional<double> duration_seconds{};
+  std::optional<Picture> picture{};
+  std::optional<Sound> sound{};
+  std::optional<Color> screen{};  ///< What the layer's `chroma_key` found.
+};
+
+/// Turns a scene file into one Scene for each frame, and into sound.
+///
+/// Frames and sound may be asked for in any order, and depend on their time alone; in order is
+/// fastest, because files are decoded ahead on threads of their own. One thread may call
+/// `scene_at` while another calls `mix`.
+class Timeline {
+ public:
+  struct State;
+
+  /// Checks the scene and reads the start and end of each file. None stays open. Throws an Error
+  /// that names the scene, the place in it and the cause.
+  explicit Timeline(const SceneFile& file, const TimelineOptions& options = {});
+  Timeline(Timeline&&) noexcept;
+  Timeline& operator=(Timeline&&) noexcept;
+  ~Timeline();
+
+  [[nodiscard]] const Canvas& canvas() const;
+  [[nodiscard]] std::vector<SourceInfo> sources() const;
+
+  /// The picture at `frame / fps` seconds. Blocks until its sources are decoded.
+  Scene scene_at(std::int64_t frame);
+
+  /// Fills `samples` with left and right in turn, from `first_sample / sample_rate` seconds on.
+  void mix(std::int64_t first_sample, std::span<float> samples);
+
+  /// For the library's own use.
+  [[nodiscard]] const State& state() const { return *state_; }
+
+ private:
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace stagelight

@@ -1,0 +1,89 @@
+#pragma once
+
+// What is known of a media file. Nothing here needs FFmpeg's headers.
+
+#include <atomic>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "media/tags.hpp"
+#include "media/time.hpp"
+#include "stagelight/timeline.hpp"
+
+struct AVCodecParameters;
+
+namespace stagelight::media {
+
+/// A local file or numbered series, and FFmpeg's options for opening it.
+struct Location {
+  std::filesystem::path path{};
+  std::map<std::string, std::string> options{};
+
+  bool operator<(const Location& other) const {
+    return std::tie(path, options) < std::tie(other.path, other.options);
+  }
+};
+
+/// Says each kind of thing about a file once, however many decoders meet it.
+class Warnings {
+ public:
+  enum class Topic { damage, icc_profile, tags, peak };
+
+  Warnings(Log log, std::string subject) : log_(std::move(log)), subject_(std::move(subject)) {}
+
+  void warn(Topic topic, const std::string& message) {
+    const unsigned bit = 1U << static_cast<unsigned>(topic);
+    if ((said_.fetch_or(bit) & bit) == 0 && log_)
+      log_(LogLevel::warning, subject_ + ": " + message);
+  }
+
+  void warn_of_damage() {
+    warn(Topic::damage, "the file is damaged or cut short; it plays as far as it can");
+  }
+
+ private:
+  Log log_;
+  std::string subject_;
+  std::atomic<unsigned> said_{0};
+};
+
+/// From this byte on, a stream's clock is off by `shift`: recordings were joined end to end.
+struct Splice {
+  std::int64_t position = 0;
+  Time shift{};
+};
+
+/// What holds for every frame of a file, so that a frame reads the same after any seek.
+struct PictureDefaults {
+  Matrix untagged_matrix = Matrix::bt709;
+  Upright upright{};
+  double sample_aspect = 0;  ///< The container's, which wins over the codec's; 0 if it has none.
+  double peak_nits = 0;
+  bool is_png = false;
+};
+
+struct File {
+  Location location{};
+  std::shared_ptr<Warnings> warnings{};
+  int picture_stream = -1;
+  int sound_stream = -1;
+  Time origin{};                 ///< The stamp that counts as time 0.
+  std::optional<Time> length{};  ///< The picture's, or else the sound's. Unset for a still.
+  bool is_seekable = true;
+  std::vector<Splice> splices{};
+  /// By stream, for a container whose header lists them all: it reopens without a search for them.
+  std::map<int, std::shared_ptr<const AVCodecParameters>> known_streams{};
+  PictureDefaults defaults{};
+  HdrMetadata hdr{};
+  std::optional<SourceInfo::Picture> picture{};
+  std::optional<SourceInfo::Sound> sound{};
+};
+
+/// Reads the first frame and the last packets. Throws an Error that names the file.
+File probe(const Location& location, const Log& log);
+
+}  // namespace stagelight::media

@@ -1,0 +1,120 @@
+#include "media/playback.hpp"
+
+#include <fmt/core.h>
+
+#include "media/decoder.hpp"
+#include "media/filter.hpp"
+#include "media/frames.hpp"
+
+namespace stagelight::media {
+namespace {
+
+/// A decoder's frames, deinterlaced from the first one that needs it.
+class ProgressiveFrames {
+ public:
+  ProgressiveFrames(Decoder& decoder, const Interpretation& interpretation)
+      : decoder_(decoder), interpretation_(interpretation) {}
+
+  AVFramePtr next() {
+    while (true) {
+      if (filter_) {
+        if (AVFramePtr frame = filter_->pull()) return frame;
+        if (is_flushing_) filter_.reset();
+      }
+      AVFramePtr frame = waiting_ ? std::move(waiting_) : decoder_.next();
+      is_flushing_ = filter_ && (!frame || !filter_->accepts(*frame));
+      if (is_flushing_) {
+        filter_->push(nullptr);
+        waiting_ = std::move(frame);
+        continue;
+      }
+      if (!frame || (!filter_ && !needs_filter(*frame))) return frame;
+      if (!filter_) filter_.emplace(description(), *frame, tick_base);
+      filter_->push(frame.get());
+    }
+  }
+
+ private:
+  [[nodiscard]] bool needs_filter(const AVFrame& frame) const {
+    constexpr int least_side = 8;  // The filter needs four rows in each plane.
+    return std::min(frame.width, frame.height) >= least_side &&
+           (interpretation_.deinterlace == Deinterlace::on ||
+            (interpretation_.deinterlace == Deinterlace::automatic && is_interlaced(frame)));
+  }
+
+  [[nodiscard]] std::string description() const {
+    return fmt::format("bwdif=mode={}:deint={}",
+                       interpretation_.keeps_both_fields ? "send_field" : "send_frame",
+                       interpretation_.deinterlace == Deinterlace::on ? "all" : "interlaced");
+  }
+
+  Decoder& decoder_;
+  Interpretation interpretation_;
+  std::optional<Filter> filter_;
+  AVFramePtr waiting_;  ///< The first frame of another shape.
+  bool is_flushing_ = false;
+};
+
+}  // namespace
+
+Playback::Playback(std::shared_ptr<const File> file, const Interpretation& interpretation,
+                   Time from, const Renderer* lender)
+    : file_(std::move(file)), interpretation_(interpretation), position_(from) {
+  thread_ = std::jthread([this, from, lender] {
+    try {
+      decode(from, lender);
+    } catch (...) {
+      failure_ = std::current_exception();
+    }
+    ahead_.close();
+  });
+}
+
+Playback::~Playback() { ahead_.close(); }
+
+void Playback::decode(Time from, const Renderer* lender) {
+  const File& file = *file_;
+  const bool is_still = !file.length;
+  Interpretation reading = interpretation_;
+  if (is_still && reading.deinterlace != Deinterlace::on) reading.deinterlace = Deinterlace::off;
+  // The deinterlacer looks at the frame before, so a seek must not land on the one that is wanted.
+  const bool looks_back = reading.deinterlace == Deinterlace::on || file.picture->is_interlaced;
+  const Time run_up = looks_back && !is_still ? frame_time(2, *file.picture->fps) : Time{};
+  Decoder decoder(file, file.picture_stream, from - run_up,
+                  {.lender = lender, .is_for_one_frame = is_still});
+  ProgressiveFrames frames(decoder, reading);
+  FrameImporter importer(file.defaults, reading.tags, *file.warnings, lender);
+
+  AVFramePtr frame = frames.next();
+  if (!frame) decoder.fail();
+  while (frame) {
+    AVFramePtr following = is_still || Time{frame->pts} >= from ? nullptr : frames.next();
+    if (!following || Time{following->pts} > from) {
+      Frame picture = importer.convert(*frame);
+      if (FrameInfo info = picture.info();
+          reading.is_premultiplied && info.alpha == Alpha::straight) {
+        info.alpha = Alpha::premultiplied;
+        picture = picture.retagged(info);
+      }
+      if (!ahead_.push({Time{frame->pts}, std::move(picture)}) || is_still) return;
+    }
+    frame = following ? std::move(following) : frames.next();
+  }
+}
+
+Frame Playback::frame_at(Time time) {
+  position_ = time;
+  while (true) {
+    if (!next_) next_ = ahead_.pop();
+    if (!next_ && failure_) std::rethrow_exception(failure_);
+    if (!next_ || (current_ && next_->time > time)) return current_;
+    current_ = std::move(next_->frame);
+    next_.reset();
+  }
+}
+
+std::optional<Time> Playback::next_time() const {
+  return next_ ? std::optional(next_->time) : std::nullopt;
+}
+
+}  // namespace stagelight::media

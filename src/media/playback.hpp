@@ -1,0 +1,65 @@
+#pragma once
+
+#include <exception>
+#include <thread>
+
+#include "media/channel.hpp"
+#include "media/file.hpp"
+
+namespace stagelight::media {
+
+enum class Deinterlace { automatic, on, off };
+
+/// How a layer reads its file's pictures.
+struct Interpretation {
+  StatedTags tags{};
+  Deinterlace deinterlace = Deinterlace::automatic;
+  bool is_premultiplied = false;
+  bool keeps_both_fields = false;  ///< Deinterlacing makes a frame of each field.
+
+  bool operator==(const Interpretation&) const = default;
+};
+
+/// One run forward through a file's pictures, decoded a few frames ahead on a thread of its own.
+/// The file is open, and the thread alive, only until its last frame is decoded.
+class Playback {
+ public:
+  /// Returns at once. `lender` may be null.
+  Playback(std::shared_ptr<const File> file, const Interpretation& interpretation, Time from,
+           const Renderer* lender);
+  Playback(const Playback&) = delete;
+  Playback& operator=(const Playback&) = delete;
+  ~Playback();
+
+  /// The newest frame stamped at or before `time`, which must not be before `position()`.
+  Frame frame_at(Time time);
+
+  /// The time last asked for.
+  [[nodiscard]] Time position() const { return position_; }
+
+  /// When the frame after that one is due, unless it was the last.
+  [[nodiscard]] std::optional<Time> next_time() const;
+
+  [[nodiscard]] bool plays(const File& file, const Interpretation& interpretation) const {
+    return &file == file_.get() && interpretation == interpretation_;
+  }
+
+ private:
+  struct Picture {
+    Time time;
+    Frame frame;
+  };
+
+  void decode(Time from, const Renderer* lender);
+
+  std::shared_ptr<const File> file_;
+  Interpretation interpretation_;
+  Time position_;
+  Frame current_;
+  std::optional<Picture> next_;
+  Channel<Picture> ahead_{2};
+  std::exception_ptr failure_;  ///< Written before `ahead_` is closed.
+  std::jthread thread_;
+};
+
+}  // namespace stagelight::media

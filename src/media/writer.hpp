@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "media/tags.hpp"
+#include "stagelight/export.hpp"
+
+namespace stagelight::media {
+
+enum class OutputKind { nothing, video, picture, picture_series };
+
+/// A destination with every choice made and checked. Nothing has been written yet.
+struct OutputFormat {
+  Destination destination{};  ///< With its codecs and pixel format filled in.
+  OutputKind kind = OutputKind::nothing;
+  std::string muxer{};
+  Output rendered{};    ///< What to ask of the renderer.
+  Size encoded_size{};  ///< That size, rounded up to even where the codec needs it.
+  FrameRate fps{};
+  bool has_sound = false;
+  HdrMetadata hdr{};
+};
+
+OutputFormat choose_output_format(const Destination& destination, const Canvas& canvas);
+
+/// Encodes pictures and sound into one output. Dropped before `finish`, it leaves no file.
+class Writer {
+ public:
+  /// Fills stereo samples, counted from the output's start.
+  using SoundSource = std::function<void(std::int64_t first_sample, std::span<float> samples)>;
+
+  /// The pictures of a series are numbered from `first_number`.
+  Writer(const OutputFormat& format, SoundSource sound, int first_number);
+  Writer(const Writer&) = delete;
+  Writer& operator=(const Writer&) = delete;
+  ~Writer();
+
+  /// Writes a picture, and the sound up to its end.
+  void write(const Frame& frame);
+  void finish();
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace stagelight::media

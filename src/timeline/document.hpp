@@ -1,0 +1,54 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "stagelight/registry.hpp"
+#include "stagelight/scene_file.hpp"
+
+namespace stagelight {
+
+struct SceneFile::Document {
+  nlohmann::json json;
+  std::string name{};  ///< Empty for a scene that stands for one media file.
+  std::filesystem::path folder{};
+  std::optional<std::filesystem::path> file{};
+  bool has_backdrop = false;  ///< Its first layer came from Shortcuts::over.
+};
+
+namespace timeline {
+
+using Json = nlohmann::json;
+
+/// For messages: short, and valid whatever bytes it holds.
+std::string excerpt(const Json& json);
+
+/// Throws unless `json` suits the parameter. A look-up table is not read here.
+Value read_value(const Json& json, const Parameter& parameter, const std::string& place);
+
+struct Track;
+Track read_track(const Json& json, const Parameter& parameter, const std::string& place);
+
+/// A JSON object whose keys are asked for one by one. Any that is never asked for is a mistake.
+class Object {
+ public:
+  Object(const Json& json, std::string place);
+
+  /// Null if the key is absent or null.
+  const Json* find(const std::string& key);
+  const Json& require(const std::string& key);
+
+  /// Throws for the first unknown key, with the nearest of those asked for.
+  void finish() const;
+
+  [[nodiscard]] const std::string& place() const { return place_; }
+  [[nodiscard]] std::string place_of(std::string_view key) const;
+  void rename(std::string place) { place_ = std::move(place); }
+
+ private:
+  const Json& json_;
+  std::string place_;
+  std::vector<std::string> asked_;
+};
+
+}  // namespace timeline
+}  // namespace stagelight

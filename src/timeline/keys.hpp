@@ -1,0 +1,67 @@
+#pragma once
+
+// The scene keys that the core does not know, as tables like those of its registry.
+
+#include "media/playback.hpp"
+#include "stagelight/registry.hpp"
+
+namespace stagelight::timeline {
+
+inline constexpr int scene_version = 1;
+
+enum class AtEnd { hide, hold, loop };
+
+/// In seconds.
+struct Timing {
+  double start = 0;
+  std::optional<double> duration{};
+  double trim = 0;
+  AtEnd at_end = AtEnd::hide;
+  double delay = 0;
+};
+
+struct Loudness {
+  double volume = 1;
+};
+
+struct Fill {
+  Color color{};
+};
+
+enum class StoredAlpha { straight, premultiplied };
+
+struct FileKeys {
+  media::Deinterlace deinterlace = media::Deinterlace::automatic;
+  StoredAlpha alpha = StoredAlpha::straight;
+};
+
+enum class TransitionType { dissolve, wipe, slide };
+enum class Side { automatic, left, right, top, bottom };
+
+struct Transition {
+  TransitionType type = TransitionType::dissolve;
+  double duration = 1;
+  Side from = Side::automatic;
+};
+
+/// `fps` aside, which is a number or a fraction.
+struct CanvasKeys {
+  std::optional<Vec2> size{};
+  std::optional<double> duration{};
+  Color background{0, 0, 0, 0};
+  ColorSpace color_space = ColorSpace::sdr;
+};
+
+std::span<const Property<Timing>> timing_properties();
+std::span<const Property<Loudness>> loudness_properties();
+std::span<const Property<Fill>> fill_properties();
+std::span<const Property<FileKeys>> file_properties();
+std::span<const Property<media::StatedTags>> color_tag_properties();
+std::span<const Property<Transition>> transition_properties();
+std::span<const Property<CanvasKeys>> canvas_properties();
+
+/// A layer has exactly one.
+inline constexpr std::array source_keys{"file",      "color",  "text",    "shape",
+                                        "subtitles", "layers", "sequence"};
+
+}  // namespace stagelight::timeline

@@ -1,0 +1,119 @@
+#pragma once
+
+// A scene file as typed values. The reader makes it, and `schedule` fills in what needs the files.
+
+#include <filesystem>
+#include <memory>
+#include <variant>
+
+#include "stagelight/graphics.hpp"
+#include "stagelight/scene_file.hpp"
+#include "timeline/keyframes.hpp"
+#include "timeline/keys.hpp"
+
+namespace stagelight::timeline {
+
+struct Node;
+
+struct FileSource {
+  media::Location location{};
+  media::Interpretation interpretation{};
+  std::shared_ptr<const media::File> file{};
+};
+
+struct SubtitleSource {
+  std::shared_ptr<SubtitlePainter> painter{};
+  Animated<SubtitleStyle> style{};
+};
+
+struct GroupSource {
+  std::vector<Node> members;
+  bool is_sequence = false;
+};
+
+struct EffectNode {
+  Animated<Effect> effect{};
+  std::vector<Node> inputs;  ///< In the order of its type's.
+};
+
+/// One instant on a layer's clock.
+struct Clock {
+  Time time{};   ///< For keyframes.
+  Time probe{};  ///< A quarter of a frame later, for what has started and which frame is due.
+
+  [[nodiscard]] Clock since(Time start) const { return {time - start, probe - start}; }
+};
+
+/// Where a layer lies on its parent's clock.
+struct Span {
+  Time start{};
+  std::optional<Time> duration{};
+  Time trim{};
+  std::optional<Time> source_length{};
+  AtEnd at_end = AtEnd::hide;
+  Time fade_in{};  ///< The transitions into it and out of it.
+  Time fade_out{};
+
+  [[nodiscard]] std::optional<Time> end() const {
+    return duration ? std::optional(start + *duration) : std::nullopt;
+  }
+
+  /// Set for a loop.
+  [[nodiscard]] std::optional<Time> period() const {
+    return at_end == AtEnd::loop && source_length ? std::optional(*source_length - trim)
+                                                  : std::nullopt;
+  }
+
+  [[nodiscard]] bool holds(Time own_time) const {
+    return own_time >= Time{} && (!duration || own_time < *duration);
+  }
+
+  /// The source's clock at a time that the span holds; nothing once a source that hides is over.
+  [[nodiscard]] std::optional<Clock> source_clock(Clock own) const;
+};
+
+struct Node {
+  std::string place{};  ///< Its id, or else its path in the scene.
+  Animated<Layer> layer{};
+  std::variant<Animated<Fill>, FileSource, Animated<Text>, Animated<Shape>, SubtitleSource,
+               GroupSource>
+      source{};
+  std::vector<EffectNode> effects{};
+  Timing timing{};
+  Animated<Loudness> loudness{};
+  std::optional<Transition> transition{};
+  Span span{};
+  bool has_sound = false;
+};
+
+struct Model {
+  std::string name{};  ///< For messages; empty for a scene that stands for one media file.
+  std::optional<Size> size{};
+  std::optional<FrameRate> fps{};
+  std::optional<Time> duration{};
+  Animated<CanvasKeys> canvas{};
+  std::vector<Node> layers{};
+  std::size_t first_for_defaults = 0;           ///< The layers before it are a backdrop.
+  std::vector<std::filesystem::path> inputs{};  ///< Every file that it reads, itself included.
+};
+
+/// Throws an Error that names the place, but not the scene.
+Model read_model(const SceneFile::Document& document, const Log& log);
+
+/// Calls `visit` for each of `nodes` and everything in it, in the order written.
+template <class Nodes, class Visit>
+void for_each_node(Nodes& nodes, const Visit& visit, bool with_inputs = true) {
+  for (auto& node : nodes) {
+    visit(node);
+    if (auto* group = std::get_if<GroupSource>(&node.source)) {
+      for_each_node(group->members, visit, with_inputs);
+    }
+    if (!with_inputs) continue;
+    for (auto& effect : node.effects) for_each_node(effect.inputs, visit, true);
+  }
+}
+
+/// Puts `place` before each message.
+Log log_at(const Log& log, std::string place);
+
+}  // namespace stagelight::timeline

@@ -1,0 +1,126 @@
+#include "timeline/pictures.hpp"
+
+#include <algorithm>
+
+#include "timeline/place.hpp"
+#include "timeline/transitions.hpp"
+
+namespace stagelight::timeline {
+namespace {
+
+/// Long enough to open a file and decode from a key frame.
+constexpr Time look_ahead = std::chrono::milliseconds(500);
+
+/// That of a group, whose natural size is its parent's.
+Vec2 box_of(const Lengths& size, Vec2 parent) {
+  const auto pixels = [](Length side, double whole) {
+    return side.unit == Length::Unit::pixels ? side.value
+           : side.unit == auto_length.unit   ? whole
+                                             : side.value * whole / 100;
+  };
+  Vec2 box{pixels(size.x, parent.x), pixels(size.y, parent.y)};
+  if (parent.x <= 0 || parent.y <= 0) return box;
+  if (size.x.unit == auto_length.unit) box.x = box.y * parent.x / parent.y;
+  if (size.y.unit == auto_length.unit) box.y = box.x * parent.y / parent.x;
+  return box;
+}
+
+}  // namespace
+
+std::vector<Layer> Pictures::layers_at(const std::vector<Node>& nodes, Clock clock, Vec2 canvas) {
+  std::vector<Layer> layers = stack(nodes, clock, canvas);
+  playbacks_.end_frame();
+  texts_.end_frame();
+  shapes_.end_frame();
+  return layers;
+}
+
+std::vector<Layer> Pictures::stack(const std::vector<Node>& nodes, Clock clock, Vec2 parent) {
+  std::vector<Layer> layers;
+  for (const Node& node : nodes) {
+    std::optional<Layer> layer = evaluate(node, clock, parent);
+    const Clock own = clock.since(node.span.start);
+    if (own.probe >= Time{} && own.probe < node.span.fade_in && parent.x > 0 && parent.y > 0) {
+      // In a sequence, nothing but the layer before can be showing.
+      const double progress = media::to_seconds(own.time) / media::to_seconds(node.span.fade_in);
+      layers = transition_layers(*node.transition, progress,
+                                 layers.empty() ? Layer{} : std::move(layers.back()),
+                                 std::move(layer).value_or(Layer{}), parent);
+    } else if (layer) {
+      layers.push_back(std::move(*layer));
+    }
+  }
+  return layers;
+}
+
+std::optional<Layer> Pictures::evaluate(const Node& node, Clock clock, Vec2 parent) {
+  const Span& span = node.span;
+  const Clock own = clock.since(span.start);
+  if (own.probe < Time{} && -own.probe <= look_ahead) expect(node, {}, -own.probe);
+  if (!node.layer.fixed.visible || !span.holds(own.probe)) return std::nullopt;
+  if (const auto period = span.period()) {
+    const Time wait = *period - own.probe % *period;
+    if (wait <= look_ahead) expect(node, own.probe + wait, wait);
+  }
+  const std::optional<Clock> source_clock = span.source_clock(own);
+  if (!source_clock) return std::nullopt;
+
+  Layer layer = node.layer.at(own.time, parent);
+  const Vec2 box = box_of(layer.size, parent);
+  std::optional<Source> source = source_of(node, own, *source_clock, box);
+  if (!source) return std::nullopt;
+  layer.source = std::move(*source);
+  if (layer.id.empty()) layer.id = node.place;
+  for (const EffectNode& effect : node.effects)
+    layer.effects.push_back(effect_of(effect, own, box));
+  return layer;
+}
+
+std::optional<Source> Pictures::source_of(const Node& node, Clock own, Clock source, Vec2 box) {
+  if (const auto* fill = std::get_if<Animated<Fill>>(&node.source)) return fill->at(own.time).color;
+  if (const auto* file = std::get_if<FileSource>(&node.source)) {
+    if (!file->file->picture) return std::nullopt;
+    return playbacks_.frame_at(*file, source.probe);
+  }
+  if (const auto* group = std::get_if<GroupSource>(&node.source))
+    return Group{stack(group->members, source, box)};
+  return at_place(node.place, [&]() -> std::optional<Source> {
+    if (const auto* text = std::get_if<Animated<Text>>(&node.source)) {
+      return texts_.of(node, log_at(log_, node.place)).paint(text->at(own.time));
+    }
+    if (const auto* shape = std::get_if<Animated<Shape>>(&node.source))
+      return shapes_.of(node).paint(shape->at(own.time));
+    const auto& subtitles = std::get<SubtitleSource>(node.source);
+    auto cues =
+        subtitles.painter->paint(media::to_seconds(source.probe), subtitles.style.at(own.time));
+    return cues ? std::optional<Source>(std::move(cues)) : std::nullopt;
+  });
+}
+
+Effect Pictures::effect_of(const EffectNode& node, Clock own, Vec2 box) {
+  Effect effect = node.effect.at(own.time, box);
+  if (auto* key = std::get_if<ChromaKey>(&effect); key != nullptr && !key->screen && key->color) {
+    key->screen = Screen{*key->color};
+  }
+  const std::vector<EffectInput>& inputs = type_of(effect).inputs;
+  for (std::size_t index = 0; index < inputs.size(); ++index) {
+    inputs[index].set(effect, std::make_shared<const Layer>(
+                                  evaluate(node.inputs[index], own, box).value_or(Layer{})));
+  }
+  return effect;
+}
+
+void Pictures::expect(const Node& node, Time own_time, Time wait) {
+  if (!node.layer.fixed.visible || !node.span.holds(own_time)) return;
+  const std::optional<Clock> source = node.span.source_clock({own_time, own_time});
+  if (!source) return;
+  if (const auto* file = std::get_if<FileSource>(&node.source);
+      file != nullptr && file->file->picture) {
+    playbacks_.expect(*file, source->probe, wait);
+  } else if (const auto* group = std::get_if<GroupSource>(&node.source)) {
+    for (const Node& member : group->members)
+      expect(member, source->probe - member.span.start, wait);
+  }
+}
+
+}  // namespace stagelight::timeline

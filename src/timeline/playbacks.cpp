@@ -1,0 +1,48 @@
+#include "timeline/playbacks.hpp"
+
+#include <algorithm>
+
+namespace stagelight::timeline {
+
+media::Playback& Playbacks::take(const FileSource& source, Time time, Time reach) {
+  if (!source.file->length) time = {};
+  Entry* best = nullptr;
+  for (Entry& entry : entries_) {
+    const media::Playback& playback = *entry.playback;
+    if (!playback.plays(*source.file, source.interpretation)) continue;
+    const Time behind = time - playback.position();
+    const bool can_serve =
+        behind == Time{} || (!entry.is_used && behind > Time{} && behind <= reach);
+    if (can_serve && (best == nullptr || playback.position() > best->playback->position()))
+      best = &entry;
+  }
+  if (best == nullptr) {
+    best = &entries_.emplace_back(Entry{
+        std::make_unique<media::Playback>(source.file, source.interpretation, time, lender_)});
+  }
+  best->is_used = true;
+  return *best->playback;
+}
+
+Frame Playbacks::frame_at(const FileSource& source, Time time) {
+  // Past the usual distance between key frames, a seek beats decoding on.
+  const Time reach = source.file->is_seekable ? Time(std::chrono::seconds(5)) : Time::max();
+  return take(source, time, reach).frame_at(source.file->length ? time : Time{});
+}
+
+void Playbacks::expect(const FileSource& source, Time time, Time wait) {
+  expected_.push_back({&source, time, wait});
+}
+
+void Playbacks::end_frame() {
+  // Each holds a decoder and a few frames.
+  constexpr std::size_t most_expected = 4;
+  std::ranges::stable_sort(expected_, {}, &Expected::wait);
+  expected_.resize(std::min(expected_.size(), most_expected));
+  for (const Expected& expected : expected_) take(*expected.source, expected.time, {});
+  expected_.clear();
+  std::erase_if(entries_, [](const Entry& entry) { return !entry.is_used; });
+  for (Entry& entry : entries_) entry.is_used = false;
+}
+
+}  // namespace stagelight::timeline

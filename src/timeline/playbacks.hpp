@@ -1,0 +1,41 @@
+#pragma once
+
+#include "timeline/model.hpp"
+
+namespace stagelight::timeline {
+
+/// The files that are playing or about to. They belong to no layer: whoever asks for a file at a
+/// time gets the playback that is nearest before it. So layers with the same timing share one, and
+/// a loop's next turn or a sequence's next clip finds one that is already under way.
+class Playbacks {
+ public:
+  explicit Playbacks(const Renderer* lender) : lender_(lender) {}
+
+  Frame frame_at(const FileSource& source, Time time);
+
+  /// Announces that `source` will be asked for at `time`, after `wait`.
+  void expect(const FileSource& source, Time time, Time wait);
+
+  /// Starts what is expected soonest, and closes what was neither used nor expected.
+  void end_frame();
+
+ private:
+  struct Entry {
+    std::unique_ptr<media::Playback> playback;
+    bool is_used = true;
+  };
+  struct Expected {
+    const FileSource* source;
+    Time time;
+    Time wait;
+  };
+
+  /// Goes on from at most `reach` before `time`, or else starts anew.
+  media::Playback& take(const FileSource& source, Time time, Time reach);
+
+  const Renderer* lender_;
+  std::vector<Entry> entries_;
+  std::vector<Expected> expected_;
+};
+
+}  // namespace stagelight::timeline

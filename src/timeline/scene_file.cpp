@@ -1,0 +1,258 @@
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <charconv>
+#include <cmath>
+#include <fstream>
+#include <map>
+#include <set>
+
+#include "media/series.hpp"
+#include "stagelight/limits.hpp"
+#include "timeline/document.hpp"
+#include "timeline/place.hpp"
+
+namespace stagelight {
+namespace {
+
+namespace fs = std::filesystem;
+using timeline::fail;
+using timeline::Json;
+
+/// Refuses, before anything is built, bad syntax and what the parser would let pass: a repeated
+/// key, of which it keeps the last, and nesting deep enough to overflow the stack when copied.
+class SyntaxCheck final : public nlohmann::json_sax<Json> {
+ public:
+  bool null() override { return value(); }
+  bool boolean(bool) override { return value(); }
+  bool number_integer(number_integer_t) override { return value(); }
+  bool number_unsigned(number_unsigned_t) override { return value(); }
+  bool number_float(number_float_t, const string_t&) override { return value(); }
+  bool string(string_t&) override { return value(); }
+  bool binary(binary_t&) override { return value(); }
+  bool start_object(std::size_t) override { return open(); }
+  bool start_array(std::size_t) override { return open(); }
+  bool end_object() override { return close(); }
+  bool end_array() override { return close(); }
+
+  bool key(string_t& name) override {
+    if (!levels_.back().keys.insert(name).second) {
+      fail(place(), fmt::format("the key {} is given twice", timeline::excerpt(name)));
+    }
+    levels_.back().key = name;
+    return true;
+  }
+
+  bool parse_error(std::size_t, const std::string&, const Json::exception& error) override {
+    constexpr std::size_t longest = 240;  // It quotes the last token, which may be the whole file.
+    const std::string_view text = error.what();
+    fail("", text.substr(text.find("] ") + 2, longest));
+  }
+
+ private:
+  struct Level {
+    std::set<std::string> keys;
+    std::string key;
+    std::size_t items = 0;
+  };
+
+  bool value() {
+    if (!levels_.empty()) ++levels_.back().items;
+    return true;
+  }
+
+  bool open() {
+    // An effect's input lies four levels below its owner, and a keyframe a few more.
+    if (levels_.size() > 4 * limits::nesting + 16) {
+      fail("", fmt::format("the scene is past the limit of {} levels of nesting", limits::nesting),
+           ErrorCode::limit_exceeded);
+    }
+    value();
+    levels_.emplace_back();
+    return true;
+  }
+
+  bool close() {
+    levels_.pop_back();
+    return true;
+  }
+
+  [[nodiscard]] std::string place() const {
+    std::string path;
+    for (const Level& level : std::span(levels_).first(levels_.size() - 1)) {
+      path += level.keys.empty() ? fmt::format("[{}]", level.items - 1)
+                                 : (path.empty() ? "" : ".") + level.key;
+    }
+    return path;
+  }
+
+  std::vector<Level> levels_;
+};
+
+Json parse_json(std::string_view text) {
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
+    fail("", "is UTF-16; save it as UTF-8");
+  SyntaxCheck check;
+  Json::sax_parse(text, &check, Json::input_format_t::json, true, /*ignore_comments=*/true);
+  return Json::parse(text, nullptr, true, /*ignore_comments=*/true);
+}
+
+void check_size(std::uintmax_t bytes, const std::string& name) {
+  if (bytes > limits::scene_file_bytes) {
+    fail(name,
+         fmt::format("is past the limit of {} MiB for a scene file",
+                     limits::scene_file_bytes >> 20U),
+         ErrorCode::limit_exceeded);
+  }
+}
+
+std::string read_file(const fs::path& path) {
+  std::error_code error;
+  const std::uintmax_t bytes = fs::file_size(path, error);
+  if (error) fail(path.string(), error.message(), ErrorCode::io);
+  check_size(bytes, path.string());
+  std::string text(bytes, '\0');
+  if (!std::ifstream(path, std::ios::binary).read(text.data(), std::ssize(text))) {
+    fail(path.string(), std::generic_category().message(errno), ErrorCode::io);
+  }
+  return text;
+}
+
+void collect_layers(Json& json, std::map<std::string, Json*>& by_id) {
+  if (json.is_object() && json.contains("id") && json["id"].is_string()) {
+    by_id.emplace(json["id"].get<std::string>(), &json);
+  }
+  if (!json.is_structured()) return;
+  for (Json& child : json) collect_layers(child, by_id);
+}
+
+/// Takes the canvas or a layer's id, which may itself hold dots, off the front of `path`.
+Json& take_root(Json& scene, std::string_view& path) {
+  if (!scene.is_object()) fail("", "the scene must be an object in braces");
+  std::map<std::string, Json*> roots{{"canvas", &scene["canvas"]}};
+  collect_layers(scene, roots);
+  for (auto root = roots.rbegin(); root != roots.rend(); ++root) {
+    if (path == root->first)
+      fail("", "name a key too, as in " + root->first + ".size", ErrorCode::usage);
+    if (path.starts_with(root->first + ".")) {
+      path.remove_prefix(root->first.size() + 1);
+      return *root->second;
+    }
+  }
+  std::vector<std::string> ids;
+  ids.reserve(roots.size());
+  for (const auto& root : roots) ids.push_back(root.first);
+  fail("", timeline::unknown("id", path.substr(0, path.find('.')), ids));
+}
+
+/// A key that is absent is made, and so is the item just past the end of a list.
+Json& step_into(Json& json, std::string_view step) {
+  std::size_t index = 0;
+  const auto [rest, error] = std::from_chars(step.data(), step.data() + step.size(), index);
+  const bool is_index = error == std::errc{} && rest == step.data() + step.size();
+  if (json.is_object() || (json.is_null() && !is_index)) return json[std::string(step)];
+  if ((json.is_array() || json.is_null()) && is_index && index <= json.size()) return json[index];
+  fail("", fmt::format("there is no \"{}\" in {}", step, timeline::excerpt(json)));
+}
+
+Json typed_value(std::string_view key, std::string_view text) {
+  const bool is_json = !Json::parse(text, nullptr, false).is_discarded();
+  if (!is_json) return std::string(text);
+  Json value = parse_json(text);
+  // A caption such as 2025 or 1.50 is meant as it was typed.
+  const bool wants_text = key == "text" || key == "file" || key == "id";
+  return wants_text && !value.is_string() ? Json(std::string(text)) : value;
+}
+
+/// Shortcuts name files from the working directory, but a scene from its own folder.
+std::string from_here(const std::string& path, const fs::path& folder) {
+  return folder.empty() ? path : fs::absolute(path).string();
+}
+
+Json backdrop(const std::string& over, const fs::path& folder) {
+  std::error_code ignored;
+  if (parse_color(over) && !fs::is_regular_file(over, ignored))
+    return {{"id", "background"}, {"color", over}};
+  return {{"id", "background"},
+          {"file", from_here(over, folder)},
+          {"fit", "cover"},
+          {"at_end", "loop"}};
+}
+
+}  // namespace
+
+SceneFile::SceneFile(Document document)
+    : document_(std::make_shared<const Document>(std::move(document))) {}
+
+SceneFile SceneFile::open(const fs::path& input) {
+  if (const std::string extension = media::extension_of(input);
+      extension != ".json" && extension != ".jsonc") {
+    const Json layer{{"id", "main"}, {"file", input.string()}};
+    return SceneFile({.json = {{"layers", Json::array({layer})}}});
+  }
+  const std::string text = read_file(input);
+  return SceneFile({timeline::at_place(input.string(), [&] { return parse_json(text); }),
+                    input.string(), input.parent_path(), input});
+}
+
+SceneFile SceneFile::parse(std::string_view json, const fs::path& folder, std::string name) {
+  check_size(json.size(), name);
+  Json parsed = timeline::at_place(name, [&] { return parse_json(json); });
+  return SceneFile({std::move(parsed), std::move(name), folder});
+}
+
+const std::string& SceneFile::name() const { return document_->name; }
+
+void SceneFile::set(std::string_view path, std::string_view value) {
+  Document changed = *document_;
+  timeline::at_place(fmt::format("cannot set {}", path), [&] {
+    if (std::ranges::count(path, '.') > 4 * limits::nesting)
+      fail("", "the path is too long", ErrorCode::limit_exceeded);
+    std::string_view rest = path;
+    Json* at = &take_root(changed.json, rest);
+    for (std::size_t dot = 0; (dot = rest.find('.')) != std::string_view::npos;
+         rest.remove_prefix(dot + 1)) {
+      at = &step_into(*at, rest.substr(0, dot));
+    }
+    step_into(*at, rest) = typed_value(rest, value);
+  });
+  *this = SceneFile(std::move(changed));
+}
+
+void SceneFile::apply(const Shortcuts& shortcuts) {
+  const auto& [crop, mirror, rotate, key, effects, over] = shortcuts;
+  if (!crop && !mirror && !rotate && !key && effects.empty() && !over) return;
+  Document changed = *document_;
+  Json& scene = changed.json;
+  if (!scene.contains("layers") || !scene["layers"].is_array() || scene["layers"].size() != 1 ||
+      !scene["layers"][0].is_object()) {
+    fail(changed.name,
+         "crop, mirror, rotate, key, effect and over need an input of exactly one layer",
+         ErrorCode::usage);
+  }
+  Json& layer = scene["layers"][0];
+  const auto add_effect = [&](Json effect) {
+    Json& list = layer["effects"];
+    if (list.is_null() || list.is_array()) list.push_back(std::move(effect));
+  };
+  if (crop) layer["crop"] = {crop->x, crop->y, crop->width, crop->height};
+  if (mirror) layer["mirror"] = *mirror;
+  if (rotate && std::fmod(*rotate, 90) == 0) {
+    layer["orientation"] = std::fmod(*rotate, 360);
+  } else if (rotate) {
+    layer["rotate"] = *rotate;
+  }
+  if (key) add_effect({{"type", "chroma_key"}, {"color", *key}});
+  for (const std::string& effect : effects) {
+    add_effect(media::extension_of(effect) == ".cube"
+                   ? Json{{"type", "lut"}, {"file", from_here(effect, changed.folder)}}
+                   : Json{{"type", effect}});
+  }
+  if (over) {
+    scene["layers"].insert(scene["layers"].begin(), backdrop(*over, changed.folder));
+    changed.has_backdrop = true;
+  }
+  *this = SceneFile(std::move(changed));
+}
+
+}  // namespace stagelight

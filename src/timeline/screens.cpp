@@ -1,0 +1,137 @@
+#include "timeline/screens.hpp"
+
+#include <algorithm>
+
+#include "timeline/schedule.hpp"
+
+namespace stagelight::timeline {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A crop of the upright picture, in stored pixels.
+Rect stored_region(Rect crop, const FrameInfo& info) {
+  const int turns = info.upright.clockwise_degrees / 90;
+  for (int left = turns; left > 0; --left) {
+    const double width = left % 2 == 1 ? info.size.height : info.size.width;
+    crop = {crop.y, width - crop.x - crop.width, crop.height, crop.width};
+  }
+  if (info.upright.flip_horizontally) crop.x = info.size.width - crop.x - crop.width;
+  return crop;
+}
+
+struct Search {
+  const media::File* file;
+  media::Interpretation interpretation;
+  Time from;
+  std::optional<Color> hint;
+  std::optional<Rect> crop;
+  int orientation;
+
+  bool operator==(const Search&) const = default;
+};
+
+/// Looks at every frame for a while, which covers a fade in or a slate, and then at a few spread
+/// over the rest, so that a long file without a screen costs seconds.
+std::optional<Screen> run(const Search& search, const std::shared_ptr<const media::File>& file) {
+  constexpr int frames_in_a_row = 150;
+  constexpr int later_frames = 24;
+  const auto measure = [&](const Frame& frame) {
+    const FrameInfo info = oriented(frame.info(), search.orientation);
+    return find_screen(
+        frame, search.hint,
+        search.crop ? std::optional(stored_region(*search.crop, info)) : std::nullopt);
+  };
+  std::optional<Time> time = search.from;
+  std::optional<media::Playback> playback(std::in_place, file, search.interpretation, *time,
+                                          nullptr);
+  for (int count = 0; time && count < frames_in_a_row; ++count, time = playback->next_time()) {
+    if (const auto screen = measure(playback->frame_at(*time))) return screen;
+  }
+  for (int count = 0; time && *time < *file->length && count < later_frames; ++count) {
+    const Time at = *time + (*file->length - *time) / later_frames * count;
+    if (!file->is_seekable && at > search.from + 60s) break;
+    if (file->is_seekable && at - playback->position() > 2s)
+      playback.emplace(file, search.interpretation, at, nullptr);
+    if (const auto screen = measure(playback->frame_at(at))) return screen;
+  }
+  return std::nullopt;
+}
+
+class ScreenFinder {
+ public:
+  /// In a group, that of the first member that shows one.
+  std::optional<Screen> find(const Node& node, const std::optional<Color>& hint) {
+    if (const auto* group = std::get_if<GroupSource>(&node.source)) {
+      for (const Node& member : group->members) {
+        if (const auto screen = find(member, hint)) return screen;
+      }
+    }
+    if (const auto* fill = std::get_if<Animated<Fill>>(&node.source))
+      return find_screen(swatch(fill->at({}).color), hint);
+    const auto* source = std::get_if<FileSource>(&node.source);
+    if (source == nullptr || !source->file->picture) return std::nullopt;
+    const Layer layer = node.layer.at({});
+    const Search search{source->file.get(),
+                        source->interpretation,
+                        source->file->length ? node.span.trim : Time{},
+                        hint,
+                        layer.crop,
+                        layer.orientation};
+    const auto known = std::ranges::find(results_, search, &Result::first);
+    return known != results_.end()
+               ? known->second
+               : results_.emplace_back(search, run(search, source->file)).second;
+  }
+
+ private:
+  using Result = std::pair<Search, std::optional<Screen>>;
+
+  static Frame swatch(const Color& color) {
+    constexpr int side = 16;
+    Frame frame = Frame::allocate({.size = {side, side}, .format = PixelFormat::rgba});
+    const std::array channels{color.r, color.g, color.b, color.a};
+    const Plane plane = frame.plane(0);
+    for (int y = 0; y < side; ++y) {
+      for (int x = 0; x < 4 * side; ++x) {
+        plane.data[y * plane.stride + x] =
+            static_cast<std::byte>(std::lround(255 * channels[x % 4]));
+      }
+    }
+    return frame;
+  }
+
+  std::vector<Result> results_;
+};
+
+}  // namespace
+
+void find_screens(Model& model, const Log& log) {
+  ScreenFinder finder;
+  for_each_node(model.layers, [&](Node& node) {
+    const auto warn = [&](const std::string& message) {
+      if (log) log(LogLevel::warning, node.place + ": chroma_key " + message);
+    };
+    for (auto effect = node.effects.begin(); effect != node.effects.end();) {
+      auto* key = std::get_if<ChromaKey>(&effect->effect.fixed);
+      const auto is_color = [](const Track& track) {
+        return track.parameter->type == ValueType::color;
+      };
+      // A colour that moves is followed as it is given.
+      if (key != nullptr && std::ranges::none_of(effect->effect.tracks, is_color)) {
+        key->screen = finder.find(node, key->color);
+        if (!key->screen && key->color) {
+          warn("found no screen like " + to_string(*key->color) +
+               ", and uses that colour as it is");
+        } else if (!key->screen) {
+          warn("found no green, blue or yellow screen, and removes nothing; give it a \"color\"");
+          effect = node.effects.erase(effect);
+          continue;
+        }
+      }
+      ++effect;
+    }
+  });
+}
+
+}  // namespace stagelight::timeline

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "timeline/mixer.hpp"
+#include "timeline/pictures.hpp"
+
+namespace stagelight {
+
+struct Timeline::State {
+  timeline::Model model;
+  Canvas canvas;
+  timeline::Pictures pictures;
+  timeline::Mixer mixer{};
+};
+
+}  // namespace stagelight

@@ -1,0 +1,120 @@
+#include <mutex>
+#include <set>
+
+#include "timeline/place.hpp"
+#include "timeline/schedule.hpp"
+#include "timeline/screens.hpp"
+#include "timeline/state.hpp"
+
+namespace stagelight {
+namespace {
+
+using namespace timeline;
+
+/// A layer that shows again gets a new painter, which would repeat its warnings.
+Log without_repeats(const Log& log) {
+  if (!log) return {};
+  struct Said {
+    std::mutex mutex;
+    std::set<std::string, std::less<>> messages;
+  };
+  return [log, said = std::make_shared<Said>()](LogLevel level, std::string_view message) {
+    const std::lock_guard lock(said->mutex);
+    if (said->messages.emplace(message).second) log(level, message);
+  };
+}
+
+/// Brings up bad text and missing fonts now, rather than in the middle of a render.
+void try_text(const Model& model, const Log& log) {
+  for_each_node(model.layers, [&](const Node& node) {
+    if (const auto* text = std::get_if<Animated<Text>>(&node.source)) {
+      at_place(node.place, [&] { TextPainter(log_at(log, node.place)).paint(text->at({})); });
+    }
+  });
+}
+
+/// The file's description with the layer's own tags in place of its.
+void override_tags(SourceInfo::Picture& picture, const media::Interpretation& reading) {
+  const auto replace = [&](const char* key, const auto& tag, const auto& names, auto& field,
+                           std::string& name) {
+    if (!tag) return;
+    field = *tag;
+    name = media::name_of(names, *tag);
+    std::erase(picture.guessed, key);
+  };
+  const media::StatedTags& tags = reading.tags;
+  ColorTags& color = picture.frame.color;
+  replace("matrix", tags.matrix, media::matrix_names, color.matrix, picture.matrix);
+  replace("range", tags.range, media::range_names, color.range, picture.range);
+  replace("transfer", tags.transfer, media::transfer_names, color.transfer, picture.transfer);
+  replace("primaries", tags.primaries, media::primaries_names, color.primaries, picture.primaries);
+  replace("siting", tags.siting, media::siting_names, color.siting, picture.siting);
+  if (reading.deinterlace != media::Deinterlace::automatic) {
+    picture.is_interlaced = reading.deinterlace == media::Deinterlace::on;
+  }
+  if (reading.is_premultiplied && picture.frame.alpha == Alpha::straight)
+    picture.frame.alpha = Alpha::premultiplied;
+}
+
+}  // namespace
+
+Timeline::Timeline(const SceneFile& file, const TimelineOptions& options) {
+  TimelineOptions own = options;
+  own.log = without_repeats(options.log);
+  at_place(file.name(), [&] {
+    Model model = read_model(file.document(), own.log);
+    const Canvas canvas = schedule(model, own);
+    find_screens(model, own.log);
+    try_text(model, own.log);
+    state_ = std::make_unique<State>(State{std::move(model), canvas, Pictures(own)});
+  });
+}
+
+Timeline::Timeline(Timeline&&) noexcept = default;
+Timeline& Timeline::operator=(Timeline&&) noexcept = default;
+Timeline::~Timeline() = default;
+
+const Canvas& Timeline::canvas() const { return state_->canvas; }
+
+std::vector<SourceInfo> Timeline::sources() const {
+  std::vector<SourceInfo> sources;
+  for_each_node(state_->model.layers, [&](const Node& node) {
+    const auto* source = std::get_if<FileSource>(&node.source);
+    if (source == nullptr) return;
+    const media::File& file = *source->file;
+    SourceInfo info{.layer = node.place,
+                    .file = file.location.path,
+                    .picture = file.picture,
+                    .sound = file.sound};
+    if (file.length) info.duration_seconds = media::to_seconds(*file.length);
+    if (info.picture) override_tags(*info.picture, source->interpretation);
+    for (const EffectNode& effect : node.effects) {
+      const auto* key = std::get_if<ChromaKey>(&effect.effect.fixed);
+      if (key != nullptr && key->screen && !info.screen) info.screen = key->screen->color;
+    }
+    sources.push_back(std::move(info));
+  });
+  return sources;
+}
+
+Scene Timeline::scene_at(std::int64_t frame) {
+  const Model& model = state_->model;
+  const FrameRate fps = state_->canvas.fps;
+  if (frame < 0 || static_cast<double>(frame) / fps.per_second() > media::longest_seconds) {
+    throw Error(ErrorCode::usage, "there is no frame " + std::to_string(frame));
+  }
+  const Time time = media::frame_time(frame, fps);
+  const Clock clock{time, time + media::frame_time(1, fps) / 4};
+  const Size size = model.size.value_or(state_->canvas.size);
+  const Vec2 box{static_cast<double>(size.width), static_cast<double>(size.height)};
+  return {.size = size,
+          .background = model.canvas.at(time).background,
+          .layers = at_place(model.name,
+                             [&] { return state_->pictures.layers_at(model.layers, clock, box); })};
+}
+
+void Timeline::mix(std::int64_t first_sample, std::span<float> samples) {
+  state_->mixer.mix(state_->model.layers, first_sample, samples);
+}
+
+}  // namespace stagelight

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "timeline/keys.hpp"
+
+namespace stagelight::timeline {
+
+/// The layers that show `from` giving way to `to` in a box of size `box`, at `progress` from 0
+/// to 1. Either may be a layer that shows nothing.
+std::vector<Layer> transition_layers(const Transition& transition, double progress, Layer from,
+                                     Layer to, Vec2 box);
+
+}  // namespace stagelight::timeline
