@@ -26,3 +26,7 @@ if(STAGELIGHT_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+if(STAGELIGHT_BENCH)
+  add_subdirectory(bench)
+endif()

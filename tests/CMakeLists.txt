@@ -1,6 +1,8 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+add_subdirectory(core)
+
 if(STAGELIGHT_MEDIA)
   add_subdirectory(graphics)
 endif()

@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -42,6 +44,9 @@ struct RendererOptions {
   /// Keeps the host's view of staging memory apart from the GPU's, as a driver without coherent
   /// memory may, so that a missing flush shows on any driver. For tests: it is slow.
   bool emulate_incoherent_memory = false;
+  /// Where compiled shaders are kept between runs. Unset, `stagelight` in the user's cache folder;
+  /// empty, nowhere.
+  std::optional<std::filesystem::path> cache_directory{};
   Log log{};
 };
 

@@ -49,7 +49,7 @@ class Mixer {
       if (!is_base) blend(part, chunk);
       if (carries_) carry(*part.reader, chunk, is_base);
     }
-    with_constant<srgb_curve, pq_curve, hlg_curve>(
+    with_constant<srgb_curve, pq_curve, hlg_curve, linear_curve>(
         encoding_.curve, [&](auto curve) { to_codes<decltype(curve)::value>(chunk); });
     if (traits_.chroma_shift_x > 0) subsample(chunk, edge);
     if (dithers_) dither(chunk);
@@ -139,7 +139,7 @@ class Mixer {
     if (!part.fills) apply_outline(constants, chunk);
     const bool was_plain = std::exchange(is_plain_, false);
     if (constants.blend == normal_blend && constants.blends_encoded == 0) {
-      with_constant<srgb_curve, pq_curve, hlg_curve>(encoding_.curve, [&](auto curve) {
+      with_constant<srgb_curve, pq_curve, hlg_curve, linear_curve>(encoding_.curve, [&](auto curve) {
         constexpr int fixed = decltype(curve)::value;
         was_plain ? blend_all_normally<fixed, true>(chunk.values(), constants.opacity)
                   : blend_all_normally<fixed, false>(chunk.values(), constants.opacity);

@@ -26,7 +26,7 @@ double ceiling_of(Transfer transfer) {
 }
 
 /// Interpolates the tone curve at Chebyshev's extreme points, which include both ends, so that it
-/// meets the identity at the knee and the ceiling at the peak. Within 0.1 of an 8-bit code.
+/// meets the identity at the knee and the ceiling at the peak. Within 1 10-bit code.
 void fit_tone_curve(formulas::ConvertStep& step, double source_peak, double target_peak) {
   constexpr int count = std::size(decltype(step.tone){});
   const color::ToneCurve curve(source_peak, target_peak);
@@ -74,7 +74,7 @@ formulas::ConvertStep convert_step(const color::Light& from, const color::Light&
   store_rows(color::gamut_matrix(from.primaries, to.primaries), step.gamut);
 
   const bool is_hdr = from.peak != 1 || from.transfer == Transfer::pq;
-  if (!is_hdr || to.transfer == Transfer::pq) return step;
+  if (!is_hdr || to.transfer == Transfer::pq || to.transfer == Transfer::linear) return step;
   step.maps_tone = 1;
   const Vec3 weights = luminance_weights(to.primaries);
   for (int i = 0; i < 3; ++i) step.luminance[i] = static_cast<float>(weights[i]);

@@ -81,6 +81,7 @@ Layout planar_layout(FormatTraits traits, SampleType type);
 struct Packing {
   static constexpr std::size_t row_alignment = 64;
 
+  Packing() = default;
   Packing(const Layout& layout, Size size);
   [[nodiscard]] std::array<Plane, 4> planes_at(std::byte* block) const;
 

@@ -81,6 +81,24 @@ Box needed_pixels(const Picture& picture, const Affine& to_target, const Box& re
   return !needed.empty() && needed.area() < picture.readable.area() / 2 ? needed : picture.readable;
 }
 
+/// Spares linear pictures the trip through a curve and back, so that they too stay untouched.
+void keep_canvas_linear(Target& target, formulas::Encoding& encoding) {
+  if (std::ranges::any_of(target.draws, [](const Draw& draw) { return draw.constants.blends_encoded != 0; })) return;
+  encoding.curve = formulas::linear_curve;
+  const color::Light encoded = color::light_of(target.space);
+  const color::Light linear{Transfer::linear, encoded.primaries};
+  for (Draw& draw : target.draws) {
+    auto* last = draw.steps.empty() ? nullptr : std::get_if<formulas::ConvertStep>(&draw.steps.back().formula);
+    if (last == nullptr) {
+      draw.steps.push_back({effect::convert_step(encoded, linear), "convert"});
+    } else if (last->from_curve == formulas::linear_curve && last->maps_tone == 0 && last->gamut[0] == 1) {
+      draw.steps.pop_back();
+    } else {
+      last->to_curve = formulas::linear_curve;
+    }
+  }
+}
+
 Key key_of(const Draw& draw, const Graph& graph) {
   Key key = mixed_key(draw.image == no_image ? 0 : graph.images[draw.image].key, draw.constants);
   for (const effect::Step& step : draw.steps) {
@@ -119,7 +137,8 @@ ImageId Builder::add_image(Image image) {
 }
 
 ImageId Builder::add_composite(Target target) {
-  const formulas::Encoding encoding = encoding_of(target);
+  formulas::Encoding encoding = encoding_of(target);
+  if (encoding.keeps_linear != 0) keep_canvas_linear(target, encoding);
   Key key = mixed_key(0, encoding);
   // The output is made anew for every frame, and so needs no key.
   if (!target.is_output) {

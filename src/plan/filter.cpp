@@ -104,6 +104,8 @@ Filter::Filter(const FilterSpec& spec) : count(spec.count), starts(spec.count) {
     pairs = std::max(pairs, (start % 2 + taps + 1) / 2);
   }
 
+  for (int i = 1; i < count; ++i) widest_step = std::max(widest_step, std::abs(starts[i] - starts[i - 1]));
+
   table.id = image::new_content_id();
   table.values.assign(starts.begin(), starts.end());
   table.values.resize(static_cast<std::size_t>(count) * (1 + taps));

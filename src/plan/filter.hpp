@@ -22,6 +22,8 @@ struct FilterSpec {
 /// Output i is the sum of `taps` samples from `starts[i]` on, all of them readable.
 struct Filter {
   static constexpr int weight_bits = 14;
+  /// The planner splits or shrinks whatever would need more.
+  static constexpr int most_taps = 1024;
 
   explicit Filter(const FilterSpec& spec);
 
@@ -32,6 +34,7 @@ struct Filter {
   int count;
   int taps = 0;
   std::vector<int> starts;  ///< Never falling, or never rising.
+  int widest_step = 0;  ///< Between neighbouring starts.
   /// The starts, then each output's weights. Those are multiples of 2^-14 that sum to exactly 1.
   effect::Table table;
 

@@ -5,7 +5,7 @@ namespace stagelight::plan {
 namespace {
 
 /// A blur of more pixels than this starts from a smaller picture, which bounds its taps.
-constexpr double widest_sigma_pixels = 200;
+constexpr double widest_sigma_pixels = 120;
 
 /// Narrower than this, a Gaussian leaves under 1e-5 on a pixel's neighbours.
 constexpr double narrowest_sigma_pixels = 0.2;

@@ -1,0 +1,285 @@
+#include "vulkan/engine.hpp"
+
+#include <cstring>
+#include <mutex>
+
+#include "vulkan/lane.hpp"
+#include "vulkan/memory.hpp"
+#include "vulkan/pipelines.hpp"
+#include "vulkan/staging.hpp"
+
+namespace stagelight::vulkan {
+namespace {
+
+using Stage = vk::PipelineStageFlagBits;
+using Access = vk::AccessFlagBits;
+
+class Job final : public PendingFrame::Job {
+ public:
+  /// `read_back` is the staging memory of a frame on the host.
+  Job(Frame frame, Milestone done, Lease read_back) : frame_(std::move(frame)), done_(std::move(done)), read_back_(std::move(read_back)) {}
+
+  [[nodiscard]] bool is_ready() const override { return translating_errors([&] { return done_.is_reached(); }); }
+
+  Frame wait() override {
+    const std::scoped_lock lock(mutex_);
+    return translating_errors([&] {
+      done_.wait();
+      if (read_back_) read_back_->slab->invalidate(read_back_->offset, read_back_->bytes);
+      read_back_.reset();
+      return frame_;
+    });
+  }
+
+ private:
+  Frame frame_;
+  Milestone done_;
+  std::mutex mutex_;
+  Lease read_back_;
+};
+
+void copy(const vk::raii::CommandBuffer& commands, const Slab& from, std::size_t from_offset, const Slab& to, std::size_t to_offset, std::size_t bytes) {
+  commands.copyBuffer(*from.buffer, *to.buffer, vk::BufferCopy{from_offset, to_offset, bytes});
+}
+
+/// A frame passes through three lanes, so one's upload overlaps another's compositing and a third's
+/// read-back. Memory returns to its pool only once the host has seen its last user finish.
+class Engine final : public plan::Engine {
+ public:
+  explicit Engine(const RendererOptions& options)
+      : context_(std::make_shared<const Context>(options)),
+        device_pool_(make_device_pool(context_)),
+        staging_pool_(make_staging_pool(context_, options.emulate_incoherent_memory)),
+        pipelines_(*context_, options.cache_directory),
+        uploads_(context_, context_->upload, options.frames_in_flight),
+        passes_(context_, context_->compute, options.frames_in_flight),
+        downloads_(context_, context_->download, options.frames_in_flight),
+        slots_(options.frames_in_flight) {}
+
+  ~Engine() override { drain(); }
+
+  std::shared_ptr<PendingFrame::Job> submit(std::shared_ptr<const plan::Graph> graph) override {
+    return in_next_slot([&] { return render(*graph); });
+  }
+
+  std::shared_ptr<std::byte> lend(std::size_t bytes) override {
+    const Lease lease = translating_errors([&] { return staging_pool_->acquire(bytes); });
+    return {lease, host_of(lease)};
+  }
+
+  Frame upload(const Frame& frame) override {
+    if (frame.residency() == Residency::device) return frame;
+    return in_next_slot([&] {
+      const Frame sent = Frame::on_device(frame.info(), std::make_shared<DeviceStorage>(send(frame)));
+      return std::make_shared<Job>(sent, uploads_.submit(), nullptr);
+    })->wait();
+  }
+
+  Frame download(const Frame& frame) override {
+    if (frame.residency() == Residency::host) return frame;
+    return in_next_slot([&] { return read_back(frame.info(), own_storage(frame), latest_); })->wait();
+  }
+
+  [[nodiscard]] const Device& device() const override { return context_->description; }
+
+  [[nodiscard]] RendererCounters counters() const override {
+    RendererCounters result = counters_;
+    result.allocations = device_pool_->allocations() + staging_pool_->allocations();
+    return result;
+  }
+
+ private:
+  struct Slot {
+    std::array<Milestone, 3> ends;
+    std::vector<Lease> memory;
+    std::vector<Frame> lent_frames;
+  };
+
+  template <class Work>
+  std::shared_ptr<Job> in_next_slot(const Work& work) {
+    return translating_errors([&] {
+      slot_index_ = (slot_index_ + 1) % static_cast<int>(slots_.size());
+      for (const Milestone& end : slot().ends) end.wait();
+      slot().memory.clear();
+      slot().lent_frames.clear();
+      try {
+        std::shared_ptr<Job> job = work();
+        slot().ends = {uploads_.submit(), passes_.submit(), downloads_.submit()};
+        return job;
+      } catch (...) {
+        for (Lane* lane : {&uploads_, &passes_, &downloads_}) lane->abandon();
+        drain();
+        images_.clear();  // Some were never filled.
+        tables_.clear();
+        throw;
+      }
+    });
+  }
+
+  /// A lost device is as idle as it will get.
+  void drain() const noexcept { static_cast<void>(context_->device.getDispatcher()->vkDeviceWaitIdle(*context_->device)); }
+
+  Slot& slot() { return slots_[slot_index_]; }
+
+  Lease held(Lease lease) { return slot().memory.emplace_back(std::move(lease)); }
+
+  DeviceStorage own_storage(const Frame& frame) {
+    const DeviceStorage& storage = *frame.device_storage();
+    if (storage.memory->slab->context != context_) {
+      throw Error(ErrorCode::usage, "a frame on a GPU can be used only by the renderer that made it; download it there");
+    }
+    held(storage.memory);
+    return storage;
+  }
+
+  /// Copies `bytes` that the host has written to staging memory into new memory on the device.
+  Lease send(const vk::raii::CommandBuffer& commands, const Lease& staged, std::size_t bytes, Lease to = {}) {
+    if (!to) to = held(device_pool_->acquire(bytes));
+    staged->slab->flush(staged->offset, bytes);
+    copy(commands, *staged->slab, staged->offset, *to->slab, to->offset, bytes);
+    return to;
+  }
+
+  DeviceStorage send(const Frame& frame) {
+    if (std::optional<DeviceStorage> sent = send_lent(frame)) return *sent;
+    const image::Packing packing(image::layout_of(frame.format()), frame.size());
+    const Lease staged = held(staging_pool_->acquire(packing.bytes));
+    pack_planes(frame, host_of(staged));
+    counters_.bytes_staged += packing.bytes;
+    counters_.bytes_uploaded += packing.bytes;
+    return {send(uploads_.commands(slot_index_), staged, packing.bytes), packing};
+  }
+
+  /// Planes in lent memory go as they are, padding and all.
+  std::optional<DeviceStorage> send_lent(const Frame& frame) {
+    const image::Layout& layout = image::layout_of(frame.format());
+    image::Packing packing;
+    std::array<const Slab*, 4> slabs{};
+    std::array<std::size_t, 4> lengths{};
+    for (int i = 0; i < layout.traits.planes; ++i) {
+      const Plane plane = frame.plane(i);
+      if (plane.stride < 0) return {};
+      packing.offsets[i] = packing.bytes;
+      packing.strides[i] = plane.stride;
+      lengths[i] = packing.strides[i] * (layout.row_count(i, frame.size().height) - 1) + layout.row_bytes(i, frame.size().width);
+      packing.bytes += image::round_up(lengths[i], image::Packing::row_alignment);
+      slabs[i] = staging_pool_->find_slab([&](const Slab& slab) {
+        return std::less_equal{}(slab.host, plane.data) && std::less_equal{}(plane.data + lengths[i], slab.host + slab.bytes);
+      });
+      if (slabs[i] == nullptr) return {};
+    }
+    const Lease to = held(device_pool_->acquire(packing.bytes));
+    for (int i = 0; i < layout.traits.planes; ++i) {
+      const auto offset = static_cast<std::size_t>(frame.plane(i).data - slabs[i]->host);
+      slabs[i]->flush(offset, lengths[i]);
+      copy(uploads_.commands(slot_index_), *slabs[i], offset, *to->slab, to->offset + packing.offsets[i], lengths[i]);
+      counters_.bytes_uploaded += lengths[i];
+    }
+    slot().lent_frames.push_back(frame);
+    return DeviceStorage{to, packing};
+  }
+
+  Address table_address(const effect::Table& table) {
+    return address_of(held(tables_.find_or(table.id, [&] {
+      const std::span bytes = std::as_bytes(std::span(table.values));
+      const Lease staged = held(staging_pool_->acquire(bytes.size()));
+      std::memcpy(host_of(staged), bytes.data(), bytes.size());
+      counters_.bytes_uploaded += bytes.size();
+      return send(uploads_.commands(slot_index_), staged, bytes.size());
+    })));
+  }
+
+  std::shared_ptr<Job> read_back(const FrameInfo& info, const DeviceStorage& storage, const Milestone& after) {
+    const auto& [memory, packing] = storage;
+    const Lease staged = held(staging_pool_->acquire(packing.bytes));
+    // What the host once wrote here must not be written back over the picture.
+    staged->slab->flush(staged->offset, packing.bytes);
+    const vk::raii::CommandBuffer& commands = downloads_.commands(slot_index_);
+    copy(commands, *memory->slab, memory->offset, *staged->slab, staged->offset, packing.bytes);
+    barrier(commands, Stage::eTransfer, Access::eTransferWrite, Stage::eHost, Access::eHostRead);
+    counters_.bytes_downloaded += packing.bytes;
+    return std::make_shared<Job>(Frame::wrap(info, packing.planes_at(host_of(staged)), staged), downloads_.submit(after), staged);
+  }
+
+  /// Finds memory for every image that is needed, and returns the passes that must run.
+  std::vector<plan::ImageId> place_images(const plan::Graph& graph, DeviceStorage& output) {
+    placements_.assign(graph.images.size(), {});
+    const auto place = [&](plan::ImageId id, const DeviceStorage& storage) {
+      placements_[id] = {address_of(held(storage.memory)), storage.packing};
+    };
+    const std::vector<plan::ImageId> order = graph.schedule([&](plan::ImageId id) {
+      const plan::Image& image = graph.images[id];
+      if (const auto* frame = std::get_if<Frame>(&image.origin)) {
+        place(id, frame->device_storage() ? own_storage(*frame) : images_.find_or(image.key, [&] { return send(*frame); }));
+      } else if (const DeviceStorage* kept = images_.find(image.key)) {
+        place(id, *kept);
+        ++counters_.passes_reused;
+      }
+      return placements_[id].address != 0;
+    });
+    std::vector<plan::ImageId> fresh;
+    for (const plan::ImageId id : order) {
+      const auto allocate = [&] {
+        fresh.push_back(id);
+        const image::Packing packing(graph.images[id].layout, graph.images[id].size);
+        return DeviceStorage{device_pool_->acquire(packing.bytes), packing};
+      };
+      place(id, id == graph.result() ? output = allocate() : images_.find_or(graph.images[id].key, allocate));
+    }
+    return fresh;
+  }
+
+  std::shared_ptr<Job> render(const plan::Graph& graph) {
+    images_.next_frame();
+    tables_.next_frame();
+    device_pool_->tick();
+    staging_pool_->tick();
+    DeviceStorage output;
+    const std::vector<plan::ImageId> fresh = place_images(graph, output);
+    writer_.write(graph, graph.waves(fresh),
+                  {placements_, [this](const effect::Table& table) { return table_address(table); },
+                   [this](std::size_t bytes) { return address_of(held(device_pool_->acquire(bytes))); }});
+    const Milestone uploaded = uploads_.submit();
+
+    const vk::raii::CommandBuffer& commands = passes_.commands(slot_index_);
+    const Lease staged = held(staging_pool_->acquire(writer_.argument_bytes()));
+    const Lease arguments = held(device_pool_->acquire(writer_.argument_bytes()));
+    writer_.place_arguments(host_of(staged), address_of(arguments));
+    send(commands, staged, writer_.argument_bytes(), arguments);
+    // For the arguments, and for results kept from earlier frames.
+    barrier(commands, Stage::eTransfer | Stage::eComputeShader, Access::eTransferWrite | Access::eShaderWrite, Stage::eComputeShader, Access::eShaderRead);
+    pipelines_.record(commands, writer_.dispatches());
+    latest_ = passes_.submit(uploaded);
+    counters_.passes_run += fresh.size();
+    ++counters_.frames;
+
+    const FrameInfo info = frame_info(graph.output);
+    if (graph.output.residency == Residency::host) return read_back(info, output, latest_);
+    return std::make_shared<Job>(Frame::on_device(info, std::make_shared<DeviceStorage>(output)), latest_, nullptr);
+  }
+
+  std::shared_ptr<const Context> context_;
+  std::shared_ptr<Pool> device_pool_;
+  std::shared_ptr<Pool> staging_pool_;
+  Pipelines pipelines_;
+  Lane uploads_;
+  Lane passes_;
+  Lane downloads_;
+  Milestone latest_;
+  std::vector<Slot> slots_;
+  int slot_index_ = 0;
+
+  plan::Recent<DeviceStorage> images_{frames_to_keep};
+  plan::Recent<Lease> tables_{30};
+  std::vector<Placement> placements_;
+  DispatchWriter writer_;
+  RendererCounters counters_;
+};
+
+}  // namespace
+
+std::unique_ptr<plan::Engine> make_engine(const RendererOptions& options) {
+  return translating_errors([&] { return std::make_unique<Engine>(options); });
+}
+
+}  // namespace stagelight::vulkan

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+
+#include "vulkan/context.hpp"
+#include "vulkan/dispatches.hpp"
+
+namespace stagelight::vulkan {
+
+/// Compiles each variant when it is first needed, and keeps the driver's cache on disk.
+class Pipelines {
+ public:
+  Pipelines(const Context& context, const std::optional<std::filesystem::path>& cache_directory);
+
+  void record(const vk::raii::CommandBuffer& commands, std::span<const Dispatch> dispatches);
+
+ private:
+  vk::Pipeline pipeline(const Variant& variant);
+  void save_cache();
+
+  const Context& context_;
+  std::filesystem::path cache_file_;
+  std::size_t saved_bytes_ = 0;
+  vk::raii::PipelineCache cache_ = nullptr;
+  vk::raii::PipelineLayout layout_ = nullptr;
+  std::map<Variant, vk::raii::Pipeline> pipelines_;
+};
+
+/// Makes what `from` wrote visible to `to`, for all memory.
+void barrier(const vk::raii::CommandBuffer& commands, vk::PipelineStageFlags from, vk::AccessFlags written,
+             vk::PipelineStageFlags to, vk::AccessFlags accessed);
+
+}  // namespace stagelight::vulkan

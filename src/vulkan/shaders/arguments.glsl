@@ -1,0 +1,98 @@
+// What each dispatch is given. The host includes this file too, as C++; `Address` is 8 bytes.
+
+#ifndef __cplusplus
+#define Address uvec2
+#define ALIGNED
+#endif
+
+// As in image::SampleType.
+const int u8_samples = 0;
+const int u16_samples = 1;
+const int f16_samples = 2;
+const int packed_samples = 3;
+
+// Strides and steps count samples. All sizes here are multiples of 16 bytes.
+struct ALIGNED ChannelArguments {
+  Address first;
+  int stride;
+  int step;
+  int type;
+  int low_bit;
+  int bits;
+  int padding;
+};
+
+// A work group filters four rows down into shared memory, and then across.
+const int resample_threads = 256;
+const int resample_columns = 1024;
+
+struct ALIGNED FilterArguments {
+  Address table;
+  int count;
+  int taps;
+};
+
+struct ALIGNED ResampleArguments {
+  ChannelArguments source;
+  ChannelArguments target;  // With stride and step swapped, to transpose.
+  FilterArguments across;
+  FilterArguments down;
+  float gain;
+  float bias;
+  int group_outputs;
+  int padding;
+};
+
+// A thread makes four neighbouring samples.
+const int warp_group_width = 8;
+const int warp_group_height = 16;
+
+struct ALIGNED WarpArguments {
+  ChannelArguments source;
+  ChannelArguments target;
+  int source_size[2];
+  int target_size[2];
+  float x[4];
+  float y[4];
+};
+
+// A thread makes a 2x2 quad. A work group has one more column of them on its left, which is only
+// there to hand its chroma to the next.
+const int tile_quads_across = 16;
+const int tile_quads_down = 15;
+// Each square of this many tiles a side has its own list of draws.
+const int bin_tiles = 4;
+// Mesa's software driver silently ends a shader's loops after 65535 turns in all. So a long list
+// takes several dispatches, which hand on this many vec4s for each thread.
+const int draws_per_dispatch = 256;
+const int spilled_vectors = 7;
+
+struct ALIGNED StepArguments {
+  Address formula;
+  Address seen_as;
+  int kind;
+  int is_seen_as_sdr;
+  int padding[2];
+};
+
+struct ALIGNED DrawArguments {
+  ChannelArguments channels[4];
+  Address steps;
+  int step_count;
+  int has_image;
+  int chroma_shift[2];
+  int padding[2];
+  DrawConstants constants;
+};
+
+struct ALIGNED CompositeArguments {
+  ChannelArguments channels[4];
+  Address draws;  // Addresses of DrawArguments, bin after bin.
+  Address bins;   // Where each bin's list starts, and the last one ends.
+  Address spill;
+  int size[2];
+  int chroma_shift[2];
+  int has_alpha;
+  int bins_across;
+  Encoding encoding;
+};

@@ -1,0 +1,122 @@
+#version 450
+#include "vulkan/shaders/language.glsl"
+#include "vulkan/shaders/samples.glsl"
+
+layout(local_size_x = tile_quads_across + 1, local_size_y = tile_quads_down) in;
+
+// The lean variant has whole-number sources, normal blending on an SDR canvas and one dispatch. It
+// needs fewer registers, so more threads run at once.
+layout(constant_id = 0) const int generality = 1;
+// A bit for each kind of step that may occur.
+layout(constant_id = 1) const int step_kinds = -1;
+const bool is_general = generality != 0;
+
+#include "vulkan/shaders/draw.glsl"
+
+REFERENCE(PassReference, CompositeArguments);
+layout(buffer_reference, std430, buffer_reference_align = 8) buffer DrawList { DrawReference of[]; };
+layout(buffer_reference, std430, buffer_reference_align = 16) buffer Spill { vec4 at[]; };
+
+layout(push_constant) uniform Push {
+  PassReference pass;
+  int round_index;
+  int is_last_round;
+};
+
+// U and V of each quad's right pixels.
+shared vec4 right_chroma[tile_quads_down][tile_quads_across + 1];
+
+uint spill_index() {
+  uint group = gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
+  return (group * gl_WorkGroupSize.x * gl_WorkGroupSize.y + gl_LocalInvocationIndex) * spilled_vectors;
+}
+
+void spill(Canvas canvas, ChromaCarry carry) {
+  Spill to = Spill(pass.value.spill);
+  uint i = spill_index();
+  to.at[i] = canvas.color.r;
+  to.at[i + 1] = canvas.color.g;
+  to.at[i + 2] = canvas.color.b;
+  to.at[i + 3] = canvas.alpha;
+  to.at[i + 4] = vec4(canvas.is_linear);
+  to.at[i + 5] = vec4(carry.detail_u.xz, carry.detail_v.xz);
+  to.at[i + 6] = vec4(carry.cut.xz, carry.dither.xz);
+}
+
+void restore(out Canvas canvas, out ChromaCarry carry) {
+  Spill from = Spill(pass.value.spill);
+  uint i = spill_index();
+  canvas = Canvas(rgb(from.at[i], from.at[i + 1], from.at[i + 2]), from.at[i + 3], bvec4(from.at[i + 4]));
+  vec4 detail = from.at[i + 5];
+  vec4 shares = from.at[i + 6];
+  carry = ChromaCarry(detail.xxyy, detail.zzww, shares.xxyy, shares.zzww);
+}
+
+void write_quad(ChannelArguments channel, ivec2 corner, uvec4 stored) {
+  write_pair(channel, corner.x, corner.y, stored.xy);
+  if (corner.y + 1 < pass.value.size[1]) write_pair(channel, corner.x, corner.y + 1, stored.zw);
+}
+
+// `samples` has one for each row of the quad, twice.
+void write_subsampled(ChannelArguments channel, ivec2 corner, vec4 samples, vec4 noise) {
+  if (pass.value.chroma_shift[1] != 0) {
+    write_stored(channel, corner.x / 2, corner.y / 2, to_stored(channel, (samples + samples.zwxy) * 0.5 + noise).x);
+    return;
+  }
+  uvec4 stored = to_stored(channel, samples + noise);
+  write_stored(channel, corner.x / 2, corner.y, stored.x);
+  if (corner.y + 1 < pass.value.size[1]) write_stored(channel, corner.x / 2, corner.y + 1, stored.z);
+}
+
+void write_codes(Pixel codes, ChromaCarry carry, ivec2 corner, vec4 chroma_before) {
+  vec4 noise = dither_at(vec4(corner.x + quad_columns), vec4(corner.y + quad_rows)) * carry.dither;
+  ChannelArguments channels[4] = pass.value.channels;
+  uvec4 first = to_stored(channels[0], codes.color.r + noise);
+  if (channels[0].type == packed_samples) {
+    write_quad(channels[0], corner, first | to_stored(channels[1], codes.color.g + noise) |
+                                        to_stored(channels[2], codes.color.b + noise) | to_stored(channels[3], codes.alpha));
+    return;
+  }
+  write_quad(channels[0], corner, first);
+  if (pass.value.has_alpha != 0) write_quad(channels[3], corner, to_stored(channels[3], codes.alpha));
+  if (pass.value.chroma_shift[0] == 0) {
+    write_quad(channels[1], corner, to_stored(channels[1], codes.color.g + noise));
+    write_quad(channels[2], corner, to_stored(channels[2], codes.color.b + noise));
+    return;
+  }
+  vec4 cut = corner.x == 0 ? vec4(1) : carry.cut;
+  vec4 u = chroma_sample(pass.value.encoding, chroma_before.xxyy, codes.color.g.xxzz, codes.color.g.yyww, cut);
+  vec4 v = chroma_sample(pass.value.encoding, chroma_before.zzww, codes.color.b.xxzz, codes.color.b.yyww, cut);
+  write_subsampled(channels[1], corner, u + carry.detail_u, noise);
+  write_subsampled(channels[2], corner, v + carry.detail_v, noise);
+}
+
+void main() {
+  ivec2 thread = ivec2(gl_LocalInvocationID.xy);
+  ivec2 corner = 2 * (ivec2(gl_WorkGroupID.xy) * ivec2(tile_quads_across, tile_quads_down) + thread - ivec2(1, 0));
+  Encoding encoding = pass.value.encoding;
+  if (!is_general) {
+    encoding.curve = srgb_curve;
+    encoding.keeps_linear = 0;
+  }
+
+  uvec2 bin_at = gl_WorkGroupID.xy / bin_tiles;
+  uint bin = bin_at.y * pass.value.bins_across + bin_at.x;
+  uint begin = Words(pass.value.bins).at[bin] + round_index * draws_per_dispatch;
+  uint end = min(Words(pass.value.bins).at[bin + 1], begin + draws_per_dispatch);
+  Canvas canvas = empty_canvas();
+  ChromaCarry carry = {vec4(0), vec4(0), vec4(0), vec4(0)};
+  if (is_general && round_index > 0) restore(canvas, carry);
+  for (uint i = begin; i < end; ++i) draw_quad(DrawList(pass.value.draws).of[i], corner, encoding.curve, canvas, carry);
+  if (is_general && is_last_round == 0) {
+    spill(canvas, carry);
+    return;
+  }
+
+  Pixel codes = encode(canvas, encoding);
+  right_chroma[thread.y][thread.x] = vec4(codes.color.g.yw, codes.color.b.yw);
+  barrier();
+  if (thread.x > 0 && corner.x < pass.value.size[0] && corner.y < pass.value.size[1]) {
+    write_codes(codes, carry, corner, right_chroma[thread.y][thread.x - 1]);
+  }
+}

@@ -1,0 +1,64 @@
+// Reading and writing the samples of one channel.
+
+layout(buffer_reference, std430, buffer_reference_align = 1) buffer Bytes { uint8_t at[]; };
+layout(buffer_reference, std430, buffer_reference_align = 2) buffer Shorts { uint16_t at[]; };
+layout(buffer_reference, std430, buffer_reference_align = 4) buffer Words { uint at[]; };
+
+const float largest_half = 65504.0;
+
+uvec4 index_of(ChannelArguments channel, ivec4 x, ivec4 y) { return uvec4(y * channel.stride + x * channel.step); }
+
+// `type` is the channel's; where it is a constant, the other branches go. A lane whose result is
+// not used costs nothing.
+vec4 read_codes(ChannelArguments channel, int type, uvec4 i) {
+  if (type == u8_samples) {
+    Bytes bytes = Bytes(channel.first);
+    return vec4(uint(bytes.at[i.x]), uint(bytes.at[i.y]), uint(bytes.at[i.z]), uint(bytes.at[i.w]));
+  }
+  uvec4 stored;
+  if (type == packed_samples) {
+    Words words = Words(channel.first);
+    stored = uvec4(words.at[i.x], words.at[i.y], words.at[i.z], words.at[i.w]);
+  } else {
+    Shorts shorts = Shorts(channel.first);
+    stored = uvec4(uint(shorts.at[i.x]), uint(shorts.at[i.y]), uint(shorts.at[i.z]), uint(shorts.at[i.w]));
+  }
+  if (type != f16_samples) return vec4(bitfieldExtract(stored, channel.low_bit, channel.bits));
+  // Infinities and NaNs in a caller's half floats become finite.
+  stored = (stored & 0x8000u) | min(stored & 0x7fffu, 0x7bffu);
+  return vec4(unpackHalf2x16(stored.x | stored.y << 16), unpackHalf2x16(stored.z | stored.w << 16));
+}
+
+// Rounded, clamped and shifted into place.
+uvec4 to_stored(ChannelArguments channel, vec4 codes) {
+  if (channel.type == f16_samples) {
+    codes = clamp(codes, -largest_half, largest_half);
+    uvec2 pairs = uvec2(packHalf2x16(codes.xy), packHalf2x16(codes.zw));
+    return pairs.xxyy >> uvec4(0, 16, 0, 16) & 0xffffu;
+  }
+  return uvec4(clamp(codes + 0.5, 0.0, float((1 << channel.bits) - 1))) << channel.low_bit;
+}
+
+void write_stored(ChannelArguments channel, int x, int y, uint stored) {
+  uint i = uint(y * channel.stride + x * channel.step);
+  if (channel.type == u8_samples) {
+    Bytes(channel.first).at[i] = uint8_t(stored);
+  } else if (channel.type == packed_samples) {
+    Words(channel.first).at[i] = stored;
+  } else {
+    Shorts(channel.first).at[i] = uint16_t(stored);
+  }
+}
+
+// From an even column. The second sample may fall in the row's padding.
+void write_pair(ChannelArguments channel, int x, int y, uvec2 stored) {
+  uint pair = uint(y * channel.stride + x) / 2;
+  if (channel.step == 1 && channel.type == u8_samples) {
+    Shorts(channel.first).at[pair] = uint16_t(stored.x | stored.y << 8);
+  } else if (channel.step == 1 && channel.type != packed_samples) {
+    Words(channel.first).at[pair] = stored.x | stored.y << 16;
+  } else {
+    write_stored(channel, x, y, stored.x);
+    write_stored(channel, x + 1, y, stored.y);
+  }
+}
