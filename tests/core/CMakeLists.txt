@@ -4,11 +4,15 @@ find_package(hwy REQUIRED)
 add_executable(core_tests
   backends.cpp
   blending_test.cpp
+  cube_reader_test.cpp
   effects_test.cpp
+  find_screen_test.cpp
   formats_test.cpp
   geometry_test.cpp
   hdr_test.cpp
+  keyer_test.cpp
   pictures.cpp
+  plate.cpp
   property_test.cpp
   renderer_test.cpp)
 stagelight_configure(core_tests)
@@ -16,7 +20,7 @@ target_compile_definitions(core_tests PRIVATE STAGELIGHT_HAS_VULKAN=$<BOOL:${STA
 target_link_libraries(core_tests PRIVATE stagelight::core glm::glm hwy::hwy GTest::gmock GTest::gtest_main)
 # Optimising the tests themselves would double the time to build them.
 target_compile_options(core_tests PRIVATE -O0)
-set_source_files_properties(pictures.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(pictures.cpp plate.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 # One process for each back end, because a software Vulkan driver compiles the shaders anew in each.
 add_test(NAME core.cpu COMMAND core_tests --gtest_filter=-*Vulkan*:OnePictureEverywhere.*)
