@@ -1,5 +1,5 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(GRAPHICS REQUIRED IMPORTED_TARGET pangocairo>=1.50 harfbuzz libass)
+pkg_check_modules(GRAPHICS REQUIRED IMPORTED_TARGET pangocairo>=1.50 harfbuzz libass>=0.17)
 
 add_library(stagelight_graphics OBJECT
   ass_renderer.cpp cues.cpp drawing.cpp fonts.cpp properties.cpp shape.cpp subtitles.cpp

@@ -48,10 +48,8 @@ AssRenderer::AssRenderer(Warnings& warnings) : library_(ass_library_init()) {
 AssTrack AssRenderer::read(std::string script) {
   const std::scoped_lock lock(mutex_);
   AssTrack track(ass_read_memory(library_.get(), script.data(), script.size(), nullptr));
-#if LIBASS_VERSION >= 0x01600010
   // Chinese and Japanese have no spaces to break lines at.
   if (track) ass_track_set_feature(track.get(), ASS_FEATURE_WRAP_UNICODE, 1);
-#endif
   return track;
 }
 

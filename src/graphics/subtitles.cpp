@@ -100,6 +100,7 @@ class SubtitleDrawing final : public graphics::Drawing {
     if (!track || track->n_events != std::ssize(showing_.cues)) {
       throw Error(ErrorCode::limit_exceeded, "libass could not hold the subtitles");
     }
+    ass_track_set_feature(track.get(), ASS_FEATURE_BIDI_BRACKETS, 1);
     // A script's own times are only hundredths of a second.
     for (int i = 0; i < track->n_events; ++i) {
       track->events[i].Start = showing_.cues[i]->start_ms;
