@@ -5,4 +5,5 @@ add_subdirectory(core)
 
 if(STAGELIGHT_MEDIA)
   add_subdirectory(graphics)
+  add_subdirectory(media)
 endif()
