@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 namespace stagelight::app {
 namespace {
@@ -214,6 +215,14 @@ void declare(CLI::App& app, Options& options) {
   add_command(Command::schema, "schema", "Print the JSON Schema of scene files, for editors");
 }
 
+[[noreturn]] void refuse_command(const CLI::App& app, std::string message) {
+  const char* separator = "; the commands are ";
+  for (const CLI::App* command : app.get_subcommands({})) {
+    message += std::exchange(separator, ", ") + command->get_name();
+  }
+  throw Error(ErrorCode::usage, message + "; see stagelight --help");
+}
+
 }  // namespace
 
 std::optional<Options> parse_options(int argc, const char* const* argv) {
@@ -223,12 +232,12 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   app.set_version_flag("--version", "stagelight " STAGELIGHT_VERSION);
   app.require_subcommand(0, 1);
   app.get_formatter()->column_width(32);
+  declare(app, options);
   app.footer(
       "Examples:\n"
       "  stagelight render green.mp4 --key auto --over beach.mp4 -o keyed.mp4\n"
       "  stagelight render show.json --size 640x360 --start 60 --duration 5 -o draft.mp4\n"
       "  stagelight check phone.mov\n");
-  declare(app, options);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
@@ -236,12 +245,12 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
     const auto commands = app.get_subcommands();
+    if (commands.empty())
+      refuse_command(app, std::string("unknown command or option \"") + argv[1] + "\"");
     throw Error(ErrorCode::usage, std::string(error.what()) + "; see stagelight " +
-                                      (commands.empty() ? "" : commands.front()->get_name() + " ") +
-                                      "--help");
+                                      commands.front()->get_name() + " --help");
   }
-  if (app.get_subcommands().empty())
-    throw Error(ErrorCode::usage, "a command is needed\n\n" + app.help());
+  if (app.get_subcommands().empty()) refuse_command(app, "a command is needed");
   return options;
 }
 

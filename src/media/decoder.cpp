@@ -198,7 +198,9 @@ AVFramePtr Decoder::decode() {
 
 void Decoder::stamp(AVFrame& frame) {
   const bool is_picture = codec_->codec_type == AVMEDIA_TYPE_VIDEO;
-  const auto stated = to_time(frame.best_effort_timestamp, *stream_);
+  const auto stated = is_picture && file_.has_constant_stamps
+                          ? std::nullopt
+                          : to_time(frame.best_effort_timestamp, *stream_);
   const Time time = stated ? *stated - file_.origin : expected_.value_or(Time{});
   Time duration = to_time(duration_of(frame), *stream_).value_or(Time{});
   if (!is_picture && frame.sample_rate > 0) {

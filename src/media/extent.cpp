@@ -49,6 +49,7 @@ Extent scan(Demuxer& demuxer, int index, bool find_splices, Time& file_end) {
   }
   Extent extent;
   SpliceFinder finder;
+  const bool stamps_are_sparse = demuxer.is_format("mpeg");
   const Owned<AVPacket> packet = new_packet();
   while (demuxer.read(*packet)) {
     const AVStream& stream = *demuxer.context().streams[packet->stream_index];
@@ -58,6 +59,10 @@ Extent scan(Demuxer& demuxer, int index, bool find_splices, Time& file_end) {
         find_splices && is_timed ? finder.shift_for(*packet, stream, extent.splices) : Time{};
     const Time duration = to_time(packet->duration, stream).value_or(Time{});
     auto stamp = to_time(packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts, stream);
+    // A program stream leaves out some stamps. The last picture is due once the decoder is drained.
+    if (const auto dts = to_time(packet->dts, stream); dts && stamps_are_sparse) {
+      stamp = std::max(stamp.value_or(*dts), *dts + stream.codecpar->video_delay * duration);
+    }
     if (stamp) file_end = std::max(file_end, (*stamp += shift) + duration);
     if (stream.index != index || (packet->flags & AV_PKT_FLAG_DISCARD) != 0) continue;
     ++extent.packets;

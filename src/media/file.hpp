@@ -74,6 +74,7 @@ struct File {
   Time origin{};                 ///< The stamp that counts as time 0.
   std::optional<Time> length{};  ///< The picture's, or else the sound's. Unset for a still.
   bool is_seekable = true;
+  bool has_constant_stamps = false;  ///< So its pictures are counted instead.
   std::vector<Splice> splices{};
   /// By stream, for a container whose header lists them all: it reopens without a search for them.
   std::map<int, std::shared_ptr<const AVCodecParameters>> known_streams{};

@@ -60,24 +60,29 @@ SourceInfo::Picture describe_picture(const File& file, const AVFrame& frame,
       .frame = info,
       .is_interlaced = is_interlaced(frame),
       .has_icc_profile = !side_data(frame, AV_FRAME_DATA_ICC_PROFILE).empty()};
-  const auto tell = [&](const char* key, bool is_stated, std::string name) {
-    if (!is_stated) picture.guessed.emplace_back(key);
-    return name;
+  const auto tell = [&](const char* key, const auto& tag, const char* stated_name,
+                        const std::string& guess) {
+    if (!tag) picture.guessed.emplace_back(key);
+    return tag ? stated_name : guess;
   };
+  const ColorTags& color = info.color;
   if (format.is_yuv) {
     picture.matrix =
-        tell("matrix", stated.matrix.has_value(), name_of(matrix_names, info.color.matrix));
-    picture.range = tell("range", stated.range.has_value(), name_of(range_names, info.color.range));
+        tell("matrix", stated.matrix, av_color_space_name(frame.colorspace),
+             color.matrix == Matrix::bt601 ? "bt601" : name_of(matrix_names, color.matrix));
+    const std::string range = name_of(range_names, color.range);
+    picture.range = tell("range", stated.range, range.c_str(), range);
   }
   if (!picture.has_icc_profile) {
-    picture.transfer =
-        tell("transfer", stated.transfer.has_value(), name_of(transfer_names, info.color.transfer));
-    picture.primaries = tell("primaries", stated.primaries.has_value(),
-                             name_of(primaries_names, info.color.primaries));
+    picture.transfer = tell("transfer", stated.transfer, av_color_transfer_name(frame.color_trc),
+                            name_of(transfer_names, color.transfer));
+    picture.primaries =
+        tell("primaries", stated.primaries, av_color_primaries_name(frame.color_primaries),
+             name_of(primaries_names, color.primaries));
   }
   if (format.chroma_shift_x > 0) {
-    picture.siting =
-        tell("siting", stated.siting.has_value(), name_of(siting_names, info.color.siting));
+    picture.siting = tell("siting", stated.siting, av_chroma_location_name(frame.chroma_location),
+                          name_of(siting_names, color.siting));
   }
   return picture;
 }
@@ -137,9 +142,11 @@ void time_picture(File& file, Demuxer& demuxer, AVStream& stream) {
   // MP4 counts its frames. Elsewhere, the stated average may be as wrong as the nominal rate.
   const bool knows_average =
       demuxer.is_format("mov") && stream.avg_frame_rate.num > 0 && stream.avg_frame_rate.den > 0;
-  const Extent extent =
+  Extent extent =
       measure_extent(file, demuxer, stream.index, (!nominal && !knows_average) || may_be_still);
   if (may_be_still && extent.packets <= 1) return;
+  file.has_constant_stamps = extent.packets > 1 && extent.last == file.origin;
+  if (file.has_constant_stamps) extent = {.packets = extent.packets};
 
   FrameRate rate = nominal.value_or(FrameRate{});
   if (!nominal) {

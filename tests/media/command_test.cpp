@@ -102,7 +102,7 @@ TEST_F(Command, ReportsAreJson) {
   make_counter(5, "25", "-color_range tv a.mkv");
   const auto check = json_of("stagelight check a.mkv --json --plan");
   EXPECT_EQ(check["canvas"]["frames"], 5);
-  EXPECT_EQ(check["sources"][0]["picture"]["color_tags"]["matrix"], "bt470bg");
+  EXPECT_EQ(check["sources"][0]["picture"]["color_tags"]["matrix"], "bt601");
   EXPECT_EQ(check["sources"][0]["picture"]["guessed"][0], "matrix");
   const auto bench = json_of("stagelight bench a.mkv --json --backend cpu --frames 3");
   EXPECT_EQ(bench["backend"], "cpu");

@@ -102,6 +102,18 @@ TEST_F(Timing, AScreenRecordingGetsACommonRateNearItsAverage) {
   EXPECT_THAT(timeline.sources().at(0).picture->guessed, testing::Contains("fps"));
 }
 
+TEST_F(Timing, FramesThatAllBearOneStampAreCounted) {
+  make_counter(6, "1000", "-c:v libvpx-vp9 -lossless 1 a.ivf");
+  // After 32 bytes, each frame of an IVF file has 4 bytes of size and 8 of stamp.
+  std::string bytes = read("a.ivf");
+  for (std::size_t at = 32; at < bytes.size(); at += 12 + static_cast<unsigned char>(bytes[at])) {
+    bytes.replace(at + 4, 8, 8, '\0');
+  }
+  write("a.ivf", bytes);
+  Timeline timeline = open_file("a.ivf");
+  EXPECT_THAT(counts(timeline, 0, 7), ElementsAre(0, 1, 2, 3, 4, 5, -1));
+}
+
 TEST_F(Timing, TransportStreamsJoinedEndToEndPlayOneAfterTheOther) {
   make_counter(10, "25", "-crf 1 a.ts");
   write("both.ts", read("a.ts") + read("a.ts"));
