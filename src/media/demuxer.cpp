@@ -18,12 +18,16 @@ void require_regular_file(const fs::path& path) {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
   if (fs::is_regular_file(status)) return;
-  std::string cause = error ? error.message()
-                      : fs::is_directory(status)
-                          ? "it is a folder"
-                          : "it is a pipe or a device, and only files can be read";
-  if (path.string().find("://") != std::string::npos) cause = "only local files can be read";
-  throw Error(ErrorCode::io, fmt::format("{}: {}", path.string(), cause));
+  const std::string name = path.string();
+  if (const std::size_t scheme = name.find("://"); scheme != std::string::npos) {
+    // The rest of a URL may hold a password or a stream key.
+    throw Error(ErrorCode::unsupported,
+                name.substr(0, scheme) + "://...: a file must be local, and this is a URL");
+  }
+  const char* kind = fs::is_directory(status)
+                         ? "it is a folder"
+                         : "it is a pipe or a device, and only files can be read";
+  throw Error(ErrorCode::io, fmt::format("{}: {}", name, error ? error.message() : kind));
 }
 
 /// FFmpeg reads a percent sign anywhere in the path as part of the pattern.

@@ -56,6 +56,10 @@ void set_defaults(AVCodecContext& encoder, const OutputFormat& format) {
     set("cpu-used", "4");
     set("row-mt", "1");
   }
+  if (name == "png") {  // On a photo, this is both smaller and quicker than FFmpeg's default.
+    set("pred", "up");
+    encoder.compression_level = 1;
+  }
   if (name == "libvpx") set("auto-alt-ref", "0");  // VP8 cannot keep alpha with it.
   if (!has_bit_rate && (name == "mjpeg" || name == "mpeg4" || name == "mpeg2video")) {
     encoder.flags |= AV_CODEC_FLAG_QSCALE;

@@ -60,9 +60,9 @@ class ProgressiveFrames {
 Playback::Playback(std::shared_ptr<const File> file, const Interpretation& interpretation,
                    Time from, const Renderer* lender)
     : file_(std::move(file)), interpretation_(interpretation), position_(from) {
-  thread_ = std::jthread([this, from, lender] {
+  thread_ = std::jthread([this, from, lender](const std::stop_token& stop) {
     try {
-      decode(from, lender);
+      decode(from, lender, stop);
     } catch (...) {
       failure_ = std::current_exception();
     }
@@ -72,7 +72,7 @@ Playback::Playback(std::shared_ptr<const File> file, const Interpretation& inter
 
 Playback::~Playback() { ahead_.close(); }
 
-void Playback::decode(Time from, const Renderer* lender) {
+void Playback::decode(Time from, const Renderer* lender, const std::stop_token& stop) {
   const File& file = *file_;
   const bool is_still = !file.length;
   Interpretation reading = interpretation_;
@@ -87,7 +87,7 @@ void Playback::decode(Time from, const Renderer* lender) {
 
   AVFramePtr frame = frames.next();
   if (!frame) decoder.fail();
-  while (frame) {
+  while (frame && !stop.stop_requested()) {
     AVFramePtr following = is_still || Time{frame->pts} >= from ? nullptr : frames.next();
     if (!following || Time{following->pts} > from) {
       Frame picture = importer.convert(*frame);

@@ -50,7 +50,7 @@ class Playback {
     Frame frame;
   };
 
-  void decode(Time from, const Renderer* lender);
+  void decode(Time from, const Renderer* lender, const std::stop_token& stop);
 
   std::shared_ptr<const File> file_;
   Interpretation interpretation_;

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "stagelight/limits.hpp"
+
 namespace stagelight::timeline {
 namespace {
 
@@ -27,6 +29,13 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 void fail(std::string_view place, std::string_view cause, ErrorCode code) {
   throw Error(code, place.empty() ? std::string(cause) : fmt::format("{}: {}", place, cause));
+}
+
+void check_layer_count(int count) {
+  if (count > limits::layers) {
+    fail("", fmt::format("the scene is past the limit of {} layers", limits::layers),
+         ErrorCode::limit_exceeded);
+  }
 }
 
 std::string unknown(std::string_view noun, std::string_view word,

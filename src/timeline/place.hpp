@@ -13,6 +13,9 @@ namespace stagelight::timeline {
 [[noreturn]] void fail(std::string_view place, std::string_view cause,
                        ErrorCode code = ErrorCode::invalid_input);
 
+/// Throws past the limit.
+void check_layer_count(int count);
+
 /// Puts `place` before the message of any Error that `action` throws.
 template <class Action>
 auto at_place(std::string_view place, Action action) {

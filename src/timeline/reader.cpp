@@ -179,10 +179,7 @@ class Reader {
   }
 
   void count_layer(const std::string& place, int depth) {
-    if (++layer_count_ > limits::layers) {
-      fail("", fmt::format("the scene is past the limit of {} layers", limits::layers),
-           ErrorCode::limit_exceeded);
-    }
+    check_layer_count(++layer_count_);
     if (depth > limits::nesting) {
       fail(place.substr(0, place.find('.')),
            fmt::format("is past the limit of {} levels of nesting", limits::nesting),

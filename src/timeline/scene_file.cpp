@@ -20,7 +20,8 @@ using timeline::fail;
 using timeline::Json;
 
 /// Refuses, before anything is built, bad syntax and what the parser would let pass: a repeated
-/// key, of which it keeps the last, and nesting deep enough to overflow the stack when copied.
+/// key, of which it keeps the last, nesting deep enough to overflow the stack when copied, and
+/// layers by the million.
 class SyntaxCheck final : public nlohmann::json_sax<Json> {
  public:
   bool null() override { return value(); }
@@ -30,10 +31,18 @@ class SyntaxCheck final : public nlohmann::json_sax<Json> {
   bool number_float(number_float_t, const string_t&) override { return value(); }
   bool string(string_t&) override { return value(); }
   bool binary(binary_t&) override { return value(); }
-  bool start_object(std::size_t) override { return open(); }
   bool start_array(std::size_t) override { return open(); }
   bool end_object() override { return close(); }
   bool end_array() override { return close(); }
+
+  bool start_object(std::size_t) override {
+    const std::string_view list = levels_.size() > 1 ? std::string_view(levels_.end()[-2].key) : "";
+    if (!levels_.empty() && levels_.back().keys.empty() &&
+        (list == "layers" || list == "sequence")) {
+      timeline::check_layer_count(++layer_count_);
+    }
+    return open();
+  }
 
   bool key(string_t& name) override {
     if (!levels_.back().keys.insert(name).second) {
@@ -87,6 +96,7 @@ class SyntaxCheck final : public nlohmann::json_sax<Json> {
   }
 
   std::vector<Level> levels_;
+  int layer_count_ = 0;
 };
 
 Json parse_json(std::string_view text) {

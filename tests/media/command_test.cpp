@@ -82,6 +82,8 @@ TEST_F(Command, InputPastALimitIsRefusedWithinLittleMemory) {
   const std::string capped = "ulimit -d 400000; stagelight check ";
   for (const char* file : {"wide.ppm", "huge.ppm", "wide.y4m"})
     expect_failure(capped + file, 1, "16384");
+  run(R"((echo '{"layers": ['; yes '{"color": "red"},' | head -n 3000000; echo '{}]}') >many.json)");
+  expect_failure(capped + "many.json", 1, "4096");
   expect_failure(capped + "endless.json", 1, "64 MiB");
 }
 

@@ -43,6 +43,7 @@ TEST_F(SceneFiles, NameThePlaceAndCauseOfAMistake) {
       {R"({"color": "red", "effects": [{"type": "mask"}]})", R"(needs the key "inputs")"},
       {R"({"color": "red", "start": {"keyframes": []}})", "cannot be animated"},
       {R"({"file": "gone.mp4"})", "gone.mp4: No such file"},
+      {R"({"file": "srt://me:secret@127.0.0.1/key"})", "srt://...: a file must be local"},
       {R"({"file": "."})", "is a folder"},
       {R"({"id": "a", "color": "red"}, {"id": "a", "color": "red"})", "another layer has the id"},
       {"{}", "needs a source"},
