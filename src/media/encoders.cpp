@@ -60,6 +60,7 @@ void set_defaults(AVCodecContext& encoder, const OutputFormat& format) {
     set("pred", "up");
     encoder.compression_level = 1;
   }
+  if (name == "gif") set("gifflags", "0");         // Whole frames: each is cleared before the next.
   if (name == "libvpx") set("auto-alt-ref", "0");  // VP8 cannot keep alpha with it.
   if (!has_bit_rate && (name == "mjpeg" || name == "mpeg4" || name == "mpeg2video")) {
     encoder.flags |= AV_CODEC_FLAG_QSCALE;

@@ -19,6 +19,19 @@ constexpr const char* palette_filter =
     "split[a][b];[a]palettegen=stats_mode=single[p];"
     "[b][p]paletteuse=new=1:dither=bayer:bayer_scale=4";
 
+/// FFmpeg leaves an opaque GIF frame in place, where it shows through a transparent one after it.
+/// This has every frame cleared to the entry that `palettegen` reserves for transparency.
+void clear_after_showing(AVPacket& packet) {
+  check(av_packet_make_writable(&packet), "GIF");
+  // GIF89a, sections 18 and 23: the first packet starts with the header and the global palette.
+  const std::span bytes(packet.data, packet.size);
+  const std::size_t at = bytes[0] != 'G' ? 0 : (bytes[10] & 0x80U) != 0 ? 13 + 3 * 256 : 13;
+  if (bytes.size() < at + 8 || bytes[at] != 0x21 || bytes[at + 1] != 0xf9) return;
+  constexpr std::uint8_t restore_background = 2 << 2, has_transparency = 1;
+  bytes[at + 3] = restore_background | has_transparency;
+  bytes[at + 6] = 255;
+}
+
 /// Repeats the last column and row, so that the picture is neither resampled nor given a dark edge.
 Frame extended(const Frame& frame, Size size) {
   FrameInfo info = frame.info();
@@ -138,6 +151,7 @@ class Writer::State {
   void encode(AVCodecContext& encoder, const AVFrame* frame) {
     int status = avcodec_send_frame(&encoder, frame);
     while (status >= 0 && (status = avcodec_receive_packet(&encoder, packet_.get())) >= 0) {
+      if (encoder.codec_id == AV_CODEC_ID_GIF) clear_after_showing(*packet_);
       sink_->write(*packet_, encoder);
     }
     if (status != AVERROR(EAGAIN) && status != AVERROR_EOF) {

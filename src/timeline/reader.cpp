@@ -200,7 +200,12 @@ class Reader {
     }
     Node node{.place = object.place()};
     const std::string source = source_of(json, node.place);
-    for (const char* key : source_keys) object.find(key);
+    for (const char* key : source_keys) {
+      object.find(key);
+      if (!source.empty()) continue;
+      // Then what is wrong is the missing source, and not the keys that would go with it.
+      for (const std::string& name : keys_of_source(key)) object.find(name);
+    }
     if (source == "text") defaults.size = {auto_length, auto_length};
     node.layer = read_animated(object, layer_properties(), defaults);
     node.loudness = read_animated(object, loudness_properties());

@@ -83,6 +83,16 @@ TEST_P(Export, AlphaSurvivesWhereTheFormatHoldsIt) {
   }
 }
 
+TEST_P(Export, AGifShowsNothingOfTheFrameBefore) {
+  render(
+      R"({"canvas": {"size": [8, 8], "fps": 10, "duration": 0.2}, "layers": [{"color": "red", "duration": 0.1},
+      {"color": "blue", "position": [4, 0]}]})",
+      {.path = "o.gif"});
+  const std::string alpha = ffmpeg("-i o.gif -vf format=rgba,alphaextract -f rawvideo -");
+  EXPECT_EQ(alpha.substr(0, 64), std::string(64, '\xff'));
+  EXPECT_EQ(alpha.substr(64, 8), std::string(4, '\0') + std::string(4, '\xff'));
+}
+
 TEST_P(Export, HdrIsHevcWithItsTagsAndMasteringMetadata) {
   render(flat("white", R"(, "color_space": "pq")"), {.path = "o.mp4"});
   EXPECT_EQ(
