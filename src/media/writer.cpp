@@ -20,7 +20,7 @@ constexpr const char* palette_filter =
     "[b][p]paletteuse=new=1:dither=bayer:bayer_scale=4";
 
 /// FFmpeg leaves an opaque GIF frame in place, where it shows through a transparent one after it.
-/// This has every frame cleared to the entry that `palettegen` reserves for transparency.
+/// This has every frame cleared to transparent. An opaque one uses at most 255 colours.
 void clear_after_showing(AVPacket& packet) {
   check(av_packet_make_writable(&packet), "GIF");
   // GIF89a, sections 18 and 23: the first packet starts with the header and the global palette.
@@ -28,8 +28,8 @@ void clear_after_showing(AVPacket& packet) {
   const std::size_t at = bytes[0] != 'G' ? 0 : (bytes[10] & 0x80U) != 0 ? 13 + 3 * 256 : 13;
   if (bytes.size() < at + 8 || bytes[at] != 0x21 || bytes[at + 1] != 0xf9) return;
   constexpr std::uint8_t restore_background = 2 << 2, has_transparency = 1;
+  if ((bytes[at + 3] & has_transparency) == 0) bytes[at + 6] = 255;
   bytes[at + 3] = restore_background | has_transparency;
-  bytes[at + 6] = 255;
 }
 
 /// Repeats the last column and row, so that the picture is neither resampled nor given a dark edge.

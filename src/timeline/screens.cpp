@@ -31,6 +31,27 @@ struct Search {
   bool operator==(const Search&) const = default;
 };
 
+double chroma_of(const Screen& screen) {
+  const auto [least, most] = std::minmax({screen.color.r, screen.color.g, screen.color.b});
+  return most - least;
+}
+
+/// A clip that fades in first shows its screen dimly, so this follows it for as long as it gains.
+template <class Measure>
+Screen after_any_fade(Screen screen, media::Playback& playback, const Measure& measure) {
+  // Over one step, even a fade of five seconds gains 4%, which noise does not.
+  constexpr Time step = 200ms;
+  constexpr double least_gain = 1.03;
+  const Time end = playback.position() + 5s;
+  while (playback.next_time() && playback.position() < end) {
+    const auto later =
+        measure(playback.frame_at(std::max(playback.position() + step, *playback.next_time())));
+    if (!later || chroma_of(*later) < least_gain * chroma_of(screen)) break;
+    screen = *later;
+  }
+  return screen;
+}
+
 /// Looks at every frame for a while, which covers a fade in or a slate, and then at a few spread
 /// over the rest, so that a long file without a screen costs seconds.
 std::optional<Screen> run(const Search& search, const std::shared_ptr<const media::File>& file) {
@@ -46,14 +67,18 @@ std::optional<Screen> run(const Search& search, const std::shared_ptr<const medi
   std::optional<media::Playback> playback(std::in_place, file, search.interpretation, *time,
                                           nullptr);
   for (int count = 0; time && count < frames_in_a_row; ++count, time = playback->next_time()) {
-    if (const auto screen = measure(playback->frame_at(*time))) return screen;
+    if (const auto screen = measure(playback->frame_at(*time))) {
+      return after_any_fade(*screen, *playback, measure);
+    }
   }
   for (int count = 0; time && *time < *file->length && count < later_frames; ++count) {
     const Time at = *time + (*file->length - *time) / later_frames * count;
     if (!file->is_seekable && at > search.from + 60s) break;
     if (file->is_seekable && at - playback->position() > 2s)
       playback.emplace(file, search.interpretation, at, nullptr);
-    if (const auto screen = measure(playback->frame_at(at))) return screen;
+    if (const auto screen = measure(playback->frame_at(at))) {
+      return after_any_fade(*screen, *playback, measure);
+    }
   }
   return std::nullopt;
 }

@@ -193,5 +193,12 @@ TEST_F(Timing, AKeyIsMeasuredInTheFirstFrameThatShowsAScreen) {
   EXPECT_THAT(warnings(), ElementsAre(HasSubstr("found no")));
 }
 
+TEST_F(Timing, AScreenThatFadesInIsMeasuredAtFullStrength) {
+  ffmpeg("-f lavfi -i color=0x20b040:s=64x64:r=25:d=2,format=rgb24,fade=in:d=1 -c:v png a.mkv");
+  const Timeline timeline =
+      open(R"({"layers": [{"file": "a.mkv", "effects": [{"type": "chroma_key"}]}]})");
+  EXPECT_NEAR(timeline.sources().at(0).screen.value().g, 0xb0 / 255.0, 0.03);
+}
+
 }  // namespace
 }  // namespace stagelight::test
