@@ -91,6 +91,8 @@ std::optional<FrameRate> nominal_rate(Demuxer& demuxer, AVStream& stream) {
   AVRational rate = av_guess_frame_rate(&demuxer.context(), &stream, nullptr);
   if (rate.num <= 0 || rate.den <= 0 || av_q2d(rate) > 120 || av_q2d(rate) < 0.001) return {};
   av_reduce(&rate.num, &rate.den, rate.num, rate.den, 1'000'000);
+  // Of a very short GIF, FFmpeg knows only that it counts in hundredths.
+  if (demuxer.is_format("gif") && stream.avg_frame_rate.num == 0 && av_q2d(rate) == 100) return {};
   // Where a stream claims too much, FFmpeg's guess is its average, which is rarely a usual rate.
   if (av_q2d(stream.r_frame_rate) > 120 && rate.den != 1 && rate.den != 1001) return {};
   return FrameRate{rate.num, rate.den};

@@ -88,7 +88,8 @@ TEST_P(Export, AGifShowsNothingOfTheFrameBefore) {
       R"({"canvas": {"size": [8, 8], "fps": 10, "duration": 0.2}, "layers": [{"color": "red", "duration": 0.1},
       {"color": "blue", "position": [4, 0]}]})",
       {.path = "o.gif"});
-  const std::string alpha = ffmpeg("-i o.gif -vf format=rgba,alphaextract -f rawvideo -");
+  const std::string alpha =
+      ffmpeg("-i o.gif -fps_mode passthrough -vf format=rgba,alphaextract -f rawvideo -");
   EXPECT_EQ(alpha.substr(0, 64), std::string(64, '\xff'));
   EXPECT_EQ(alpha.substr(64, 8), std::string(4, '\0') + std::string(4, '\xff'));
 }

@@ -175,6 +175,8 @@ TEST_F(SceneFiles, ReferencePagesAreCurrent) {
   const std::filesystem::path docs = STAGELIGHT_DOCS_FOLDER;
   EXPECT_TRUE(read(docs / "effects.md") == describe_effects(ReferenceStyle::markdown))
       << "run: stagelight effects --markdown > docs/effects.md";
+  EXPECT_TRUE(read(docs / "scene.schema.json") == scene_schema())
+      << "run: stagelight schema > docs/scene.schema.json";
 }
 
 TEST(FrameRates, ReadNumbersFractionsAndTheUsualRoundings) {

@@ -94,7 +94,7 @@ TEST_F(Timing, AnEditListHidesTheFramesBeforeIt) {
 
 TEST_F(Timing, AScreenRecordingGetsACommonRateNearItsAverage) {
   make_counter(60, "30",
-               "-vf 'settb=1/90000,setpts=N*3050+mod(N*N*977\\,1499)' -vsync passthrough "
+               "-vf 'settb=1/90000,setpts=N*3050+mod(N*N*977\\,1499)' -fps_mode passthrough "
                "-enc_time_base 1/90000 "
                "-video_track_timescale 90000 -c:v libx264 -bf 0 a.mp4");
   const Timeline timeline = open_file("a.mp4");
