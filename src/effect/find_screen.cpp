@@ -63,7 +63,8 @@ Grid sample(const Frame& frame, const std::optional<Rect>& region) {
   const double top = std::max(area.y, 0.0);
   const Vec2 size{std::min(area.x + area.width, width) - left,
                   std::min(area.y + area.height, height) - top};
-  if (!(size.x > 0 && size.y > 0)) return {};
+  const bool is_in_frame = size.x > 0 && size.y > 0;
+  if (!is_in_frame) return {};
 
   // Nearer than 2 pixels, neighbours would share their chroma, and hide its noise.
   const double spacing = std::max(2.0, std::sqrt(size.x * size.y / samples_wanted));
