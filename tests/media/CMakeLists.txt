@@ -2,7 +2,7 @@ find_package(nlohmann_json 3.11 REQUIRED)
 
 add_executable(media_tests
   animation_test.cpp command_test.cpp export_test.cpp pictures_test.cpp scene_file_test.cpp
-  sound_test.cpp support.cpp timing_test.cpp)
+  examples_test.cpp sound_test.cpp support.cpp timing_test.cpp)
 stagelight_configure(media_tests)
 add_dependencies(media_tests stagelight)
 target_compile_definitions(media_tests PRIVATE
