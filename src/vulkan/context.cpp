@@ -68,6 +68,14 @@ vk::raii::Instance make_instance(const vk::raii::Context& loader, bool validates
   }
 }
 
+/// The loader unloads the drivers with the last instance, and NVIDIA's fails to load after a few
+/// such rounds. So one instance stays for the life of the process.
+void keep_drivers_loaded() {
+  static const auto* const loader = new vk::raii::Context(open_loader());
+  [[maybe_unused]] static const auto* const instance =
+      new vk::raii::Instance(make_instance(*loader, false));
+}
+
 vk::raii::DebugUtilsMessengerEXT make_messenger(const vk::raii::Instance& instance, Log& log) {
   // The C structure, because Vulkan-Hpp's versions differ on the callback's type.
   VkDebugUtilsMessengerCreateInfoEXT info{};
@@ -164,6 +172,8 @@ Context::Context(const RendererOptions& options)
   if (description.is_software && options.backend == Backend::automatic) {
     throw Error(ErrorCode::no_device, "the only Vulkan driver is a software one");
   }
+
+  if (!description.is_software) keep_drivers_loaded();
 
   using enum vk::QueueFlagBits;
   compute.family = *find_family(physical, eCompute);
