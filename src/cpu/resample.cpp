@@ -168,15 +168,15 @@ struct InFloats {
   static constexpr int samples_per_unit = 1;
 
   template <int Step, bool IsHalf>
-  static HWY_NOINLINE void down(std::span<const std::byte* const> rows, const float* weights,
-                                int count, std::uint32_t* HWY_RESTRICT to) {
+  static HWY_NOINLINE void down(std::span<const std::byte* const> rows, const Filter& filter,
+                                int row, int count, std::uint32_t* HWY_RESTRICT to) {
     for (int i = 0; i < count; i += 4 * lanes) {
       Real sums[4] = {splat(0), splat(0), splat(0), splat(0)};
       for (std::size_t tap = 0; tap < rows.size(); ++tap) {
         HWY_UNROLL(4)
         for (int k = 0; k < 4; ++k)
           sums[k] = sums[k] + load_codes<Step, IsHalf>(rows[tap] + (i + k * lanes) * Step, 0, 16) *
-                                  weights[tap];
+                                  filter.weight(row, static_cast<int>(tap));
       }
       HWY_UNROLL(4)
       for (int k = 0; k < 4; ++k)
@@ -193,7 +193,7 @@ struct InFloats {
       for (int k = 0; k < 4; ++k) {
         const auto samples =
             hn::LoadU(Words(), columns + (filter.starts[outputs[k]] - left + tap) * lanes);
-        to[k] = to[k] + Real{hn::BitCast(Floats(), samples)} * filter.weights(outputs[k])[tap];
+        to[k] = to[k] + Real{hn::BitCast(Floats(), samples)} * filter.weight(outputs[k], tap);
       }
     }
   }
@@ -297,8 +297,8 @@ class StripResampler {
         InIntegers::down<step_bytes>(source_, taps_, weights_.data(), count, to);
       } else if constexpr (step_bytes > 1) {
         source_.type == SampleType::f16
-            ? InFloats::down<step_bytes, true>(taps_, down_.weights(row), count, to)
-            : InFloats::down<step_bytes, false>(taps_, down_.weights(row), count, to);
+            ? InFloats::down<step_bytes, true>(taps_, down_, row, count, to)
+            : InFloats::down<step_bytes, false>(taps_, down_, row, count, to);
       }
     });
   }

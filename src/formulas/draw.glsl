@@ -25,29 +25,31 @@ struct Decoding {
   float ceiling;  // Filters ring, and dividing by a small alpha magnifies that.
 };
 
+// In groups of 16 bytes, which a GPU loads at once.
 struct DrawConstants {
   int bounds[4];  // Left, top, right, bottom.
   Outline outline;
   float opacity;
+
   int blend;
   int blends_encoded;
+  int cut_column;  // The draw's sharp left edge if that lies on a chroma sample, else -1.
+  float dither;
 
-  int offset[2];    // From a canvas pixel to the picture's.
   int luma_box[4];  // The samples that may be read; reads outside repeat the edge.
   int chroma_box[4];
+  int offset[2];  // From a canvas pixel to the picture's.
   // A 2x2 quad takes subsampled chroma from a window of 3x3 samples, which starts this far from
   // the quad's first pixel shifted by the subsampling. Three weights for each column, and each row.
   int window_offset[2];
   float column_weights[6];
   float row_weights[6];
-  int has_alpha;
   Decoding decoding;
+  int has_alpha;
 
   // See ChromaCarry. The matrix takes this picture's chroma codes to the output's.
-  int has_detail;
   float detail_matrix[4];
-  int cut_column;  // The draw's sharp left edge if that lies on a chroma sample, else -1.
-  float dither;
+  int has_detail;
 };
 
 #endif

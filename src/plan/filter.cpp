@@ -104,7 +104,8 @@ Filter::Filter(const FilterSpec& spec) : count(spec.count), starts(spec.count) {
     pairs = std::max(pairs, (start % 2 + taps + 1) / 2);
   }
 
-  for (int i = 1; i < count; ++i) widest_step = std::max(widest_step, std::abs(starts[i] - starts[i - 1]));
+  for (int i = 1; i < count; ++i)
+    widest_step = std::max(widest_step, std::abs(starts[i] - starts[i - 1]));
 
   table.id = image::new_content_id();
   table.values.assign(starts.begin(), starts.end());
@@ -114,7 +115,7 @@ Filter::Filter(const FilterSpec& spec) : count(spec.count), starts(spec.count) {
     for (int k = 0; k < windows[i].size; ++k) {
       const int weight = all_weights[windows[i].first_weight + k];
       const int tap = windows[i].start - starts[i] + k;
-      table.values[count + i * taps + tap] = static_cast<float>(weight) / unit_weight;
+      table.values[(1 + tap) * count + i] = static_cast<float>(weight) / unit_weight;
       paired_weights[i * 2 * pairs + starts[i] % 2 + tap] = static_cast<std::int16_t>(weight);
     }
   }

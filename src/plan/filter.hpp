@@ -23,19 +23,19 @@ struct FilterSpec {
 struct Filter {
   static constexpr int weight_bits = 14;
   /// The planner splits or shrinks whatever would need more.
-  static constexpr int most_taps = 1024;
+  static constexpr int most_taps = 1000;
 
   explicit Filter(const FilterSpec& spec);
 
-  [[nodiscard]] const float* weights(int output) const {
-    return table.values.data() + count + static_cast<std::ptrdiff_t>(output) * taps;
+  [[nodiscard]] float weight(int output, int tap) const {
+    return table.values[(1 + tap) * count + output];
   }
 
   int count;
   int taps = 0;
   std::vector<int> starts;  ///< Never falling, or never rising.
-  int widest_step = 0;  ///< Between neighbouring starts.
-  /// The starts, then each output's weights. Those are multiples of 2^-14 that sum to exactly 1.
+  int widest_step = 0;      ///< Between neighbouring starts.
+  /// The starts, then all outputs' weights for each tap: multiples of 2^-14 that sum to exactly 1.
   effect::Table table;
 
   /// The same weights as integers, for pairs of samples from `starts[i] / 2 * 2` on.

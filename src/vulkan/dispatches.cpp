@@ -15,29 +15,43 @@ using image::divide_up;
 #include "vulkan/shaders/arguments.glsl"
 #undef ALIGNED
 
-static_assert(resample_columns >= plan::Filter::most_taps);
+static_assert(resample_columns >= plan::Filter::most_taps + 3);
 
 constexpr Size tile{2 * tile_quads_across, 2 * tile_quads_down};
-constexpr Size bin_size{bin_tiles * tile.width, bin_tiles * tile.height};
+constexpr Size bin_size{bin_tiles * tile.width, bin_tiles* tile.height};
 
 template <class Formula>
 constexpr int step_bit = 1 << (effect::Formula(Formula{}).index() - 1);
 
-/// As many outputs as there are threads, or fewer so that one turn of the threads covers their
-/// source columns.
-int group_outputs(const plan::Filter& filter) {
-  const int columns = filter.taps <= resample_threads / 4 ? resample_threads : resample_columns;
-  return std::clamp((columns - filter.taps) / std::max(filter.widest_step, 1) + 1, 1, resample_threads);
+/// The less shared memory a work group takes, the more of them run at once.
+int group_columns(const plan::ResamplePass& pass) {
+  const bool is_narrow = std::ranges::all_of(pass.channels, [](const auto& channel) {
+    return !channel.across || channel.across->taps <= 100;
+  });
+  return is_narrow ? resample_columns / 2 : resample_columns;
 }
 
-/// Three variants serve every scene, so that a layer that comes in later rarely waits for a compiler.
-Variant composite_variant(const plan::Graph& graph, const plan::CompositePass& pass, bool has_rounds) {
-  constexpr int keys = step_bit<formulas::ChromaKeyStep> | step_bit<formulas::ColorKeyStep> | step_bit<formulas::LumaKeyStep>;
-  bool is_lean = !has_rounds && pass.encoding.curve == formulas::srgb_curve && pass.encoding.keeps_linear == 0;
+/// The source columns start at a multiple of four. The groups of a row get equal shares.
+int group_outputs(const plan::Filter& filter, int columns) {
+  const int most = std::min((columns - 3 - filter.taps) / std::max(filter.widest_step, 1) + 1,
+                            2 * resample_threads);
+  return divide_up(filter.count, divide_up(filter.count, most));
+}
+
+/// Three variants serve every scene, so that a layer that comes in later rarely waits for a
+/// compiler.
+Variant composite_variant(const plan::Graph& graph, const plan::CompositePass& pass,
+                          bool has_rounds) {
+  constexpr int keys = step_bit<formulas::ChromaKeyStep> | step_bit<formulas::ColorKeyStep> |
+                       step_bit<formulas::LumaKeyStep>;
+  bool is_lean =
+      !has_rounds && pass.encoding.curve == formulas::srgb_curve && pass.encoding.keeps_linear == 0;
   int steps = 0;
   for (const plan::Draw& draw : pass.draws) {
-    is_lean = is_lean && draw.constants.blend == formulas::normal_blend && draw.constants.blends_encoded == 0 &&
-              (draw.image == plan::no_image || graph.images[draw.image].layout.type <= image::SampleType::u16);
+    is_lean = is_lean && draw.constants.blend == formulas::normal_blend &&
+              draw.constants.blends_encoded == 0 &&
+              (draw.image == plan::no_image ||
+               graph.images[draw.image].layout.type <= image::SampleType::u16);
     for (const effect::Step& step : draw.steps) steps |= 1 << (step.formula.index() - 1);
   }
   if (is_lean && (steps & ~keys) == 0) return {Shader::composite, {0, keys}};
@@ -56,8 +70,13 @@ struct DispatchWriter::Frame {
     const image::Channel& where = layout.channels[index];
     const auto& [address, packing] = resources.images[id];
     const int bytes = image::sample_bytes(layout.type);
-    return {address + packing.offsets[where.plane] + where.offset_bytes, static_cast<int>(packing.strides[where.plane]) / bytes,
-            where.step_bytes / bytes, static_cast<int>(layout.type), where.low_bit, where.bits, 0};
+    return {address + packing.offsets[where.plane] + where.offset_bytes,
+            static_cast<int>(packing.strides[where.plane]) / bytes,
+            where.step_bytes / bytes,
+            static_cast<int>(layout.type),
+            where.low_bit,
+            where.bits,
+            0};
   }
 
   /// RGBA bytes are written a word at a time.
@@ -69,8 +88,12 @@ struct DispatchWriter::Frame {
     return {result.first - offset, result.stride / 4, 1, packed_samples, 8 * offset, 8, 0};
   }
 
-  [[nodiscard]] FilterArguments filter(const plan::Filter& of) const { return {resources.table(of.table), of.count, of.taps}; }
-  [[nodiscard]] int sample_type(plan::ImageId id) const { return static_cast<int>(graph.images[id].layout.type); }
+  [[nodiscard]] FilterArguments filter(const plan::Filter& of) const {
+    return {resources.table(of.table), of.count, of.taps};
+  }
+  [[nodiscard]] int sample_type(plan::ImageId id) const {
+    return static_cast<int>(graph.images[id].layout.type);
+  }
 };
 
 template <class Value>
@@ -82,16 +105,21 @@ Address DispatchWriter::append(std::span<const Value> values) {
   return offset;
 }
 
-void DispatchWriter::write(const plan::Graph& graph, std::span<const std::vector<plan::ImageId>> waves, const Resources& resources) {
+void DispatchWriter::write(const plan::Graph& graph,
+                           std::span<const std::vector<plan::ImageId>> waves,
+                           const Resources& resources) {
   block_.clear();
   offsets_.clear();
   dispatches_.clear();
   for (const std::vector<plan::ImageId>& wave : waves) {
     const std::size_t first = dispatches_.size();
     for (const plan::ImageId id : wave) {
-      std::visit([&]<class Origin>(const Origin& origin) {
-            if constexpr (!std::is_same_v<Origin, stagelight::Frame>) write({graph, resources}, id, origin);
-          }, graph.images[id].origin);
+      std::visit(
+          [&]<class Origin>(const Origin& origin) {
+            if constexpr (!std::is_same_v<Origin, stagelight::Frame>)
+              write({graph, resources}, id, origin);
+          },
+          graph.images[id].origin);
     }
     dispatches_[first].waits = first > 0;
   }
@@ -108,17 +136,32 @@ void DispatchWriter::place_arguments(std::byte* to, Address address) {
   std::ranges::copy(block_, to);
 }
 
-void DispatchWriter::write(const Frame& frame, plan::ImageId target, const plan::ResamplePass& pass) {
+void DispatchWriter::write(const Frame& frame, plan::ImageId target,
+                           const plan::ResamplePass& pass) {
   const int count = frame.graph.images[target].layout.channel_count();
-  Dispatch dispatch{{Shader::resample, {frame.sample_type(pass.source)}}, {block_.size()}, {0, 0, count}};
+  const int columns = group_columns(pass);
+  Dispatch dispatch{{Shader::resample, {frame.sample_type(pass.source), columns}},
+                    {block_.size()},
+                    {0, 0, count}};
   for (int i = 0; i < count; ++i) {
     const auto& [across, down, rescale] = pass.channels[i];
-    ResampleArguments arguments{frame.channel(pass.source, i), frame.channel(target, i), frame.filter(*across), frame.filter(*down),
-                                rescale.gain, rescale.bias, group_outputs(*across), 0};
+    ResampleArguments arguments{frame.channel(pass.source, i),
+                                frame.channel(target, i),
+                                frame.filter(*across),
+                                frame.filter(*down),
+                                rescale.gain,
+                                rescale.bias,
+                                group_outputs(*across, columns),
+                                0};
+    const ChannelArguments& source = arguments.source;
+    const int bytes = source.type == u8_samples ? 1 : 2;
+    arguments.reads_words =
+        source.step == 1 && source.first % 4 == 0 && source.stride * bytes % 4 == 0 ? 1 : 0;
     if (pass.transposes) std::swap(arguments.target.stride, arguments.target.step);
     append(arguments);
-    dispatch.groups[0] = std::max(dispatch.groups[0], divide_up(across->count, arguments.group_outputs));
-    dispatch.groups[1] = std::max(dispatch.groups[1], divide_up(down->count, 4));
+    dispatch.groups[0] =
+        std::max(dispatch.groups[0], divide_up(across->count, arguments.group_outputs));
+    dispatch.groups[1] = std::max(dispatch.groups[1], divide_up(down->count, resample_rows));
   }
   dispatches_.push_back(dispatch);
 }
@@ -126,15 +169,21 @@ void DispatchWriter::write(const Frame& frame, plan::ImageId target, const plan:
 void DispatchWriter::write(const Frame& frame, plan::ImageId target, const plan::WarpPass& pass) {
   const plan::Image& image = frame.graph.images[target];
   const int count = image.layout.channel_count();
-  dispatches_.push_back({{Shader::warp, {frame.sample_type(pass.source), static_cast<int>(pass.kernel)}},
-                         {block_.size()},
-                         {divide_up(image.size.width, 4 * warp_group_width), divide_up(image.size.height, warp_group_height), count}});
+  dispatches_.push_back(
+      {{Shader::warp, {frame.sample_type(pass.source), static_cast<int>(pass.kernel)}},
+       {block_.size()},
+       {divide_up(image.size.width, 4 * warp_group_width),
+        divide_up(image.size.height, warp_group_height), count}});
   for (int i = 0; i < count; ++i) {
     const Size from = image.layout.channel_size(i, frame.graph.images[pass.source].size);
     const Size to = image.layout.channel_size(i, image.size);
     const plan::WarpPass::Channel& way = pass.channels[i];
-    append(WarpArguments{frame.channel(pass.source, i), frame.channel(target, i), {from.width, from.height}, {to.width, to.height},
-                         {way.x[0], way.x[1], way.x[2]}, {way.y[0], way.y[1], way.y[2]}});
+    append(WarpArguments{frame.channel(pass.source, i),
+                         frame.channel(target, i),
+                         {from.width, from.height},
+                         {to.width, to.height},
+                         {way.x[0], way.x[1], way.x[2]},
+                         {way.y[0], way.y[1], way.y[2]}});
   }
 }
 
@@ -142,9 +191,12 @@ Address DispatchWriter::write_steps(const Frame& frame, std::span<const effect::
   const Address first = block_.size();
   block_.resize(first + steps.size() * sizeof(StepArguments));
   for (Address at = first; const effect::Step& step : steps) {
-    const StepArguments arguments{std::visit([&](const auto& formula) { return append(formula); }, step.formula),
-                                  step.seen_as ? append(*step.seen_as) : 0, static_cast<int>(step.formula.index()) - 1,
-                                  step.seen_as ? 1 : 0, {}};
+    const StepArguments arguments{
+        std::visit([&](const auto& formula) { return append(formula); }, step.formula),
+        step.seen_as ? append(*step.seen_as) : 0,
+        static_cast<int>(step.formula.index()) - 1,
+        step.seen_as ? 1 : 0,
+        {}};
     if (step.table) {
       const Address table = frame.resources.table(*step.table);
       std::memcpy(&block_[arguments.formula], &table, sizeof table);
@@ -164,7 +216,8 @@ Address DispatchWriter::write_draw(const Frame& frame, const plan::Draw& draw) {
   arguments.constants = draw.constants;
   if (draw.image != plan::no_image) {
     const image::Layout& layout = frame.graph.images[draw.image].layout;
-    for (int i = 0; i < layout.channel_count(); ++i) arguments.channels[i] = frame.channel(draw.image, i);
+    for (int i = 0; i < layout.channel_count(); ++i)
+      arguments.channels[i] = frame.channel(draw.image, i);
     arguments.has_image = 1;
     arguments.chroma_shift[0] = layout.traits.chroma_shift_x;
     arguments.chroma_shift[1] = layout.traits.chroma_shift_y;
@@ -189,7 +242,9 @@ int DispatchWriter::bin(std::span<const plan::Draw> draws, Size size, Size bins)
       const int last = std::min((touched.end + 1) / bin_size.width, bins.width - 1);
       for (int column = touched.begin / bin_size.width; column <= last; ++column) {
         const int left = column * bin_size.width;
-        if (is_opaque && filled.contains(std::max(left - 2, 0), std::min(left + bin_size.width, image::round_up(size.width, 2)))) {
+        if (is_opaque &&
+            filled.contains(std::max(left - 2, 0),
+                            std::min(left + bin_size.width, image::round_up(size.width, 2)))) {
           row_bins_[column].clear();
         }
         row_bins_[column].push_back(i);
@@ -205,23 +260,35 @@ int DispatchWriter::bin(std::span<const plan::Draw> draws, Size size, Size bins)
   return static_cast<int>(longest);
 }
 
-void DispatchWriter::write(const Frame& frame, plan::ImageId target, const plan::CompositePass& pass) {
+void DispatchWriter::write(const Frame& frame, plan::ImageId target,
+                           const plan::CompositePass& pass) {
   const plan::Image& image = frame.graph.images[target];
   const FormatTraits& traits = image.layout.traits;
   draw_offsets_.clear();
   for (const plan::Draw& draw : pass.draws) draw_offsets_.push_back(write_draw(frame, draw));
-  const Size bins{divide_up(image.size.width, bin_size.width), divide_up(image.size.height, bin_size.height)};
+  const Size bins{divide_up(image.size.width, bin_size.width),
+                  divide_up(image.size.height, bin_size.height)};
   const int rounds = std::max(divide_up(bin(pass.draws, image.size, bins), draws_per_dispatch), 1);
-  const std::array groups{divide_up(image.size.width, tile.width), divide_up(image.size.height, tile.height), 1};
+  const std::array groups{divide_up(image.size.width, tile.width),
+                          divide_up(image.size.height, tile.height), 1};
 
-  constexpr std::size_t spill_per_group = sizeof(float) * 4 * spilled_vectors * (tile_quads_across + 1) * tile_quads_down;
-  CompositeArguments arguments{{}, append<Address>(bin_lists_), append<std::uint32_t>(bin_starts_),
-                               rounds > 1 ? frame.resources.scratch(spill_per_group * groups[0] * groups[1]) : 0,
-                               {image.size.width, image.size.height}, {traits.chroma_shift_x, traits.chroma_shift_y},
-                               traits.has_alpha ? 1 : 0, bins.width, pass.encoding};
-  for (int i = 0; i < image.layout.channel_count(); ++i) arguments.channels[i] = frame.output_channel(target, i);
+  constexpr std::size_t spill_per_group =
+      sizeof(float) * 4 * spilled_vectors * (tile_quads_across + 1) * tile_quads_down;
+  CompositeArguments arguments{
+      {},
+      append<Address>(bin_lists_),
+      append<std::uint32_t>(bin_starts_),
+      rounds > 1 ? frame.resources.scratch(spill_per_group * groups[0] * groups[1]) : 0,
+      {image.size.width, image.size.height},
+      {traits.chroma_shift_x, traits.chroma_shift_y},
+      traits.has_alpha ? 1 : 0,
+      bins.width,
+      pass.encoding};
+  for (int i = 0; i < image.layout.channel_count(); ++i)
+    arguments.channels[i] = frame.output_channel(target, i);
   const Address at = append(arguments);
-  for (std::size_t i = 0; i < bin_lists_.size(); ++i) note_offset(arguments.draws + i * sizeof(Address));
+  for (std::size_t i = 0; i < bin_lists_.size(); ++i)
+    note_offset(arguments.draws + i * sizeof(Address));
   note_offset(at + offsetof(CompositeArguments, draws));
   note_offset(at + offsetof(CompositeArguments, bins));
 

@@ -17,9 +17,12 @@ using Access = vk::AccessFlagBits;
 class Job final : public PendingFrame::Job {
  public:
   /// `read_back` is the staging memory of a frame on the host.
-  Job(Frame frame, Milestone done, Lease read_back) : frame_(std::move(frame)), done_(std::move(done)), read_back_(std::move(read_back)) {}
+  Job(Frame frame, Milestone done, Lease read_back)
+      : frame_(std::move(frame)), done_(std::move(done)), read_back_(std::move(read_back)) {}
 
-  [[nodiscard]] bool is_ready() const override { return translating_errors([&] { return done_.is_reached(); }); }
+  [[nodiscard]] bool is_ready() const override {
+    return translating_errors([&] { return done_.is_reached(); });
+  }
 
   Frame wait() override {
     const std::scoped_lock lock(mutex_);
@@ -38,7 +41,8 @@ class Job final : public PendingFrame::Job {
   Lease read_back_;
 };
 
-void copy(const vk::raii::CommandBuffer& commands, const Slab& from, std::size_t from_offset, const Slab& to, std::size_t to_offset, std::size_t bytes) {
+void copy(const vk::raii::CommandBuffer& commands, const Slab& from, std::size_t from_offset,
+          const Slab& to, std::size_t to_offset, std::size_t bytes) {
   commands.copyBuffer(*from.buffer, *to.buffer, vk::BufferCopy{from_offset, to_offset, bytes});
 }
 
@@ -70,14 +74,17 @@ class Engine final : public plan::Engine {
   Frame upload(const Frame& frame) override {
     if (frame.residency() == Residency::device) return frame;
     return in_next_slot([&] {
-      const Frame sent = Frame::on_device(frame.info(), std::make_shared<DeviceStorage>(send(frame)));
-      return std::make_shared<Job>(sent, uploads_.submit(), nullptr);
-    })->wait();
+             const Frame sent =
+                 Frame::on_device(frame.info(), std::make_shared<DeviceStorage>(send(frame)));
+             return std::make_shared<Job>(sent, uploads_.submit(), nullptr);
+           })
+        ->wait();
   }
 
   Frame download(const Frame& frame) override {
     if (frame.residency() == Residency::host) return frame;
-    return in_next_slot([&] { return read_back(frame.info(), own_storage(frame), latest_); })->wait();
+    return in_next_slot([&] { return read_back(frame.info(), own_storage(frame), latest_); })
+        ->wait();
   }
 
   [[nodiscard]] const Device& device() const override { return context_->description; }
@@ -117,7 +124,9 @@ class Engine final : public plan::Engine {
   }
 
   /// A lost device is as idle as it will get.
-  void drain() const noexcept { static_cast<void>(context_->device.getDispatcher()->vkDeviceWaitIdle(*context_->device)); }
+  void drain() const noexcept {
+    static_cast<void>(context_->device.getDispatcher()->vkDeviceWaitIdle(*context_->device));
+  }
 
   Slot& slot() { return slots_[slot_index_]; }
 
@@ -126,14 +135,17 @@ class Engine final : public plan::Engine {
   DeviceStorage own_storage(const Frame& frame) {
     const DeviceStorage& storage = *frame.device_storage();
     if (storage.memory->slab->context != context_) {
-      throw Error(ErrorCode::usage, "a frame on a GPU can be used only by the renderer that made it; download it there");
+      throw Error(
+          ErrorCode::usage,
+          "a frame on a GPU can be used only by the renderer that made it; download it there");
     }
     held(storage.memory);
     return storage;
   }
 
   /// Copies `bytes` that the host has written to staging memory into new memory on the device.
-  Lease send(const vk::raii::CommandBuffer& commands, const Lease& staged, std::size_t bytes, Lease to = {}) {
+  Lease send(const vk::raii::CommandBuffer& commands, const Lease& staged, std::size_t bytes,
+             Lease to = {}) {
     if (!to) to = held(device_pool_->acquire(bytes));
     staged->slab->flush(staged->offset, bytes);
     copy(commands, *staged->slab, staged->offset, *to->slab, to->offset, bytes);
@@ -161,10 +173,13 @@ class Engine final : public plan::Engine {
       if (plane.stride < 0) return {};
       packing.offsets[i] = packing.bytes;
       packing.strides[i] = plane.stride;
-      lengths[i] = packing.strides[i] * (layout.row_count(i, frame.size().height) - 1) + layout.row_bytes(i, frame.size().width);
-      packing.bytes += image::round_up(lengths[i], image::Packing::row_alignment);
+      lengths[i] = packing.strides[i] * (layout.row_count(i, frame.size().height) - 1) +
+                   layout.row_bytes(i, frame.size().width);
+      // Shaders read up to three samples past the end of a row.
+      packing.bytes += image::round_up(lengths[i] + 8, image::Packing::row_alignment);
       slabs[i] = staging_pool_->find_slab([&](const Slab& slab) {
-        return std::less_equal{}(slab.host, plane.data) && std::less_equal{}(plane.data + lengths[i], slab.host + slab.bytes);
+        return std::less_equal{}(slab.host, plane.data) &&
+               std::less_equal{}(plane.data + lengths[i], slab.host + slab.bytes);
       });
       if (slabs[i] == nullptr) return {};
     }
@@ -172,7 +187,8 @@ class Engine final : public plan::Engine {
     for (int i = 0; i < layout.traits.planes; ++i) {
       const auto offset = static_cast<std::size_t>(frame.plane(i).data - slabs[i]->host);
       slabs[i]->flush(offset, lengths[i]);
-      copy(uploads_.commands(slot_index_), *slabs[i], offset, *to->slab, to->offset + packing.offsets[i], lengths[i]);
+      copy(uploads_.commands(slot_index_), *slabs[i], offset, *to->slab,
+           to->offset + packing.offsets[i], lengths[i]);
       counters_.bytes_uploaded += lengths[i];
     }
     slot().lent_frames.push_back(frame);
@@ -189,7 +205,8 @@ class Engine final : public plan::Engine {
     })));
   }
 
-  std::shared_ptr<Job> read_back(const FrameInfo& info, const DeviceStorage& storage, const Milestone& after) {
+  std::shared_ptr<Job> read_back(const FrameInfo& info, const DeviceStorage& storage,
+                                 const Milestone& after) {
     const auto& [memory, packing] = storage;
     const Lease staged = held(staging_pool_->acquire(packing.bytes));
     // What the host once wrote here must not be written back over the picture.
@@ -198,7 +215,8 @@ class Engine final : public plan::Engine {
     copy(commands, *memory->slab, memory->offset, *staged->slab, staged->offset, packing.bytes);
     barrier(commands, Stage::eTransfer, Access::eTransferWrite, Stage::eHost, Access::eHostRead);
     counters_.bytes_downloaded += packing.bytes;
-    return std::make_shared<Job>(Frame::wrap(info, packing.planes_at(host_of(staged)), staged), downloads_.submit(after), staged);
+    return std::make_shared<Job>(Frame::wrap(info, packing.planes_at(host_of(staged)), staged),
+                                 downloads_.submit(after), staged);
   }
 
   /// Finds memory for every image that is needed, and returns the passes that must run.
@@ -210,7 +228,9 @@ class Engine final : public plan::Engine {
     const std::vector<plan::ImageId> order = graph.schedule([&](plan::ImageId id) {
       const plan::Image& image = graph.images[id];
       if (const auto* frame = std::get_if<Frame>(&image.origin)) {
-        place(id, frame->device_storage() ? own_storage(*frame) : images_.find_or(image.key, [&] { return send(*frame); }));
+        place(id, frame->device_storage() ? own_storage(*frame) : images_.find_or(image.key, [&] {
+          return send(*frame);
+        }));
       } else if (const DeviceStorage* kept = images_.find(image.key)) {
         place(id, *kept);
         ++counters_.passes_reused;
@@ -224,7 +244,8 @@ class Engine final : public plan::Engine {
         const image::Packing packing(graph.images[id].layout, graph.images[id].size);
         return DeviceStorage{device_pool_->acquire(packing.bytes), packing};
       };
-      place(id, id == graph.result() ? output = allocate() : images_.find_or(graph.images[id].key, allocate));
+      place(id, id == graph.result() ? output = allocate()
+                                     : images_.find_or(graph.images[id].key, allocate));
     }
     return fresh;
   }
@@ -236,9 +257,10 @@ class Engine final : public plan::Engine {
     staging_pool_->tick();
     DeviceStorage output;
     const std::vector<plan::ImageId> fresh = place_images(graph, output);
-    writer_.write(graph, graph.waves(fresh),
-                  {placements_, [this](const effect::Table& table) { return table_address(table); },
-                   [this](std::size_t bytes) { return address_of(held(device_pool_->acquire(bytes))); }});
+    writer_.write(
+        graph, graph.waves(fresh),
+        {placements_, [this](const effect::Table& table) { return table_address(table); },
+         [this](std::size_t bytes) { return address_of(held(device_pool_->acquire(bytes))); }});
     const Milestone uploaded = uploads_.submit();
 
     const vk::raii::CommandBuffer& commands = passes_.commands(slot_index_);
@@ -247,7 +269,9 @@ class Engine final : public plan::Engine {
     writer_.place_arguments(host_of(staged), address_of(arguments));
     send(commands, staged, writer_.argument_bytes(), arguments);
     // For the arguments, and for results kept from earlier frames.
-    barrier(commands, Stage::eTransfer | Stage::eComputeShader, Access::eTransferWrite | Access::eShaderWrite, Stage::eComputeShader, Access::eShaderRead);
+    barrier(commands, Stage::eTransfer | Stage::eComputeShader,
+            Access::eTransferWrite | Access::eShaderWrite, Stage::eComputeShader,
+            Access::eShaderRead);
     pipelines_.record(commands, writer_.dispatches());
     latest_ = passes_.submit(uploaded);
     counters_.passes_run += fresh.size();
@@ -255,7 +279,8 @@ class Engine final : public plan::Engine {
 
     const FrameInfo info = frame_info(graph.output);
     if (graph.output.residency == Residency::host) return read_back(info, output, latest_);
-    return std::make_shared<Job>(Frame::on_device(info, std::make_shared<DeviceStorage>(output)), latest_, nullptr);
+    return std::make_shared<Job>(Frame::on_device(info, std::make_shared<DeviceStorage>(output)),
+                                 latest_, nullptr);
   }
 
   std::shared_ptr<const Context> context_;

@@ -23,7 +23,8 @@ struct ALIGNED ChannelArguments {
 };
 
 // A work group filters four rows down into shared memory, and then across.
-const int resample_threads = 256;
+const int resample_rows = 4;
+const int resample_threads = 128;
 const int resample_columns = 1024;
 
 struct ALIGNED FilterArguments {
@@ -40,7 +41,7 @@ struct ALIGNED ResampleArguments {
   float gain;
   float bias;
   int group_outputs;
-  int padding;
+  int reads_words;  // The source is planar, and its rows are aligned to words.
 };
 
 // A thread makes four neighbouring samples.

@@ -31,7 +31,7 @@ uint spill_index() {
   return (group * gl_WorkGroupSize.x * gl_WorkGroupSize.y + gl_LocalInvocationIndex) * spilled_vectors;
 }
 
-void spill(Canvas canvas, ChromaCarry carry) {
+void spill(Canvas canvas, PackedCarry carry) {
   Spill to = Spill(pass.value.spill);
   uint i = spill_index();
   to.at[i] = canvas.color.r;
@@ -39,17 +39,15 @@ void spill(Canvas canvas, ChromaCarry carry) {
   to.at[i + 2] = canvas.color.b;
   to.at[i + 3] = canvas.alpha;
   to.at[i + 4] = vec4(canvas.is_linear);
-  to.at[i + 5] = vec4(carry.detail_u.xz, carry.detail_v.xz);
-  to.at[i + 6] = vec4(carry.cut.xz, carry.dither.xz);
+  to.at[i + 5] = carry.detail;
+  to.at[i + 6] = carry.shares;
 }
 
-void restore(out Canvas canvas, out ChromaCarry carry) {
+void restore(out Canvas canvas, out PackedCarry carry) {
   Spill from = Spill(pass.value.spill);
   uint i = spill_index();
   canvas = Canvas(rgb(from.at[i], from.at[i + 1], from.at[i + 2]), from.at[i + 3], bvec4(from.at[i + 4]));
-  vec4 detail = from.at[i + 5];
-  vec4 shares = from.at[i + 6];
-  carry = ChromaCarry(detail.xxyy, detail.zzww, shares.xxyy, shares.zzww);
+  carry = PackedCarry(from.at[i + 5], from.at[i + 6]);
 }
 
 void write_quad(ChannelArguments channel, ivec2 corner, uvec4 stored) {
@@ -94,29 +92,28 @@ void write_codes(Pixel codes, ChromaCarry carry, ivec2 corner, vec4 chroma_befor
 void main() {
   ivec2 thread = ivec2(gl_LocalInvocationID.xy);
   ivec2 corner = 2 * (ivec2(gl_WorkGroupID.xy) * ivec2(tile_quads_across, tile_quads_down) + thread - ivec2(1, 0));
-  Encoding encoding = pass.value.encoding;
-  if (!is_general) {
-    encoding.curve = srgb_curve;
-    encoding.keeps_linear = 0;
-  }
+  int curve = is_general ? pass.value.encoding.curve : srgb_curve;
 
   uvec2 bin_at = gl_WorkGroupID.xy / bin_tiles;
   uint bin = bin_at.y * pass.value.bins_across + bin_at.x;
   uint begin = Words(pass.value.bins).at[bin] + round_index * draws_per_dispatch;
   uint end = min(Words(pass.value.bins).at[bin + 1], begin + draws_per_dispatch);
   Canvas canvas = empty_canvas();
-  ChromaCarry carry = {vec4(0), vec4(0), vec4(0), vec4(0)};
+  PackedCarry carry = {vec4(0), vec4(0)};
   if (is_general && round_index > 0) restore(canvas, carry);
-  for (uint i = begin; i < end; ++i) draw_quad(DrawList(pass.value.draws).of[i], corner, encoding.curve, canvas, carry);
+  for (uint i = begin; i < end; ++i) draw_quad(DrawList(pass.value.draws).of[i].value, corner, curve, canvas, carry);
   if (is_general && is_last_round == 0) {
     spill(canvas, carry);
     return;
   }
 
+  Encoding encoding = pass.value.encoding;
+  encoding.curve = curve;
+  if (!is_general) encoding.keeps_linear = 0;
   Pixel codes = encode(canvas, encoding);
   right_chroma[thread.y][thread.x] = vec4(codes.color.g.yw, codes.color.b.yw);
   barrier();
   if (thread.x > 0 && corner.x < pass.value.size[0] && corner.y < pass.value.size[1]) {
-    write_codes(codes, carry, corner, right_chroma[thread.y][thread.x - 1]);
+    write_codes(codes, unpacked(carry), corner, right_chroma[thread.y][thread.x - 1]);
   }
 }

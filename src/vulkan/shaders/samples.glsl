@@ -8,6 +8,13 @@ const float largest_half = 65504.0;
 
 uvec4 index_of(ChannelArguments channel, ivec4 x, ivec4 y) { return uvec4(y * channel.stride + x * channel.step); }
 
+vec4 from_stored(ChannelArguments channel, int type, uvec4 stored) {
+  if (type != f16_samples) return vec4(bitfieldExtract(stored, channel.low_bit, channel.bits));
+  // Infinities and NaNs in a caller's half floats become finite.
+  stored = (stored & 0x8000u) | min(stored & 0x7fffu, 0x7bffu);
+  return vec4(unpackHalf2x16(stored.x | stored.y << 16), unpackHalf2x16(stored.z | stored.w << 16));
+}
+
 // `type` is the channel's; where it is a constant, the other branches go. A lane whose result is
 // not used costs nothing.
 vec4 read_codes(ChannelArguments channel, int type, uvec4 i) {
@@ -23,10 +30,7 @@ vec4 read_codes(ChannelArguments channel, int type, uvec4 i) {
     Shorts shorts = Shorts(channel.first);
     stored = uvec4(uint(shorts.at[i.x]), uint(shorts.at[i.y]), uint(shorts.at[i.z]), uint(shorts.at[i.w]));
   }
-  if (type != f16_samples) return vec4(bitfieldExtract(stored, channel.low_bit, channel.bits));
-  // Infinities and NaNs in a caller's half floats become finite.
-  stored = (stored & 0x8000u) | min(stored & 0x7fffu, 0x7bffu);
-  return vec4(unpackHalf2x16(stored.x | stored.y << 16), unpackHalf2x16(stored.z | stored.w << 16));
+  return from_stored(channel, type, stored);
 }
 
 // Rounded, clamped and shifted into place.
