@@ -57,6 +57,18 @@ int threads_for(const AVCodecParameters& stream) {
   return static_cast<int>(std::clamp<std::int64_t>(pixels / pixels_per_thread, 1, cores));
 }
 
+/// The decoder fills in the rest of a JPEG without a word. Its scans must reach an end marker.
+bool is_cut_jpeg(const AVCodecContext& codec, const AVPacket& packet) {
+  const std::string_view bytes(reinterpret_cast<const char*>(packet.data), packet.size);
+  if (codec.codec_id != AV_CODEC_ID_MJPEG) return false;
+  // Segments are skipped by their lengths, because one may hold a thumbnail with an end of its own.
+  std::size_t at = 2;
+  while (at + 4 < bytes.size() && packet.data[at] == 0xff && packet.data[at + 1] != 0xda) {
+    at += 2 + 256 * packet.data[at + 2] + packet.data[at + 3];
+  }
+  return at < bytes.size() && bytes.find("\xff\xd9", at) == std::string_view::npos;
+}
+
 /// AVIF keeps its ICC profile in the container, and older decoders do not hand it on.
 void inherit_profile(const AVStream& stream, AVFrame& frame) {
   const auto profile = side_data(stream, AV_PKT_DATA_ICC_PROFILE);
@@ -171,6 +183,7 @@ void Decoder::send_packet() {
       if (packet_->dts != AV_NOPTS_VALUE) packet_->dts += shift;
     }
     if (packet_->size == 0 && packet_->side_data_elems == 0) continue;  // It would mean the end.
+    if (demuxer_->is_still() && is_cut_jpeg(*codec_, *packet_)) file_.warnings->warn_of_damage();
     note_failure(avcodec_send_packet(codec_.get(), packet_.get()));
     return;
   }

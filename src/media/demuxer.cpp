@@ -75,6 +75,7 @@ void Demuxer::open(const Location& location) {
   unused_options_.set("pattern_type", is_series ? "sequence" : "none");
   // Playlists and references open their parts under the same list.
   unused_options_.set("protocol_whitelist", "file");
+  unused_options_.set("max_reload", "1");  // Or FFmpeg waits minutes for a playlist to grow.
 
   AVFormatContext* opened = nullptr;
   const std::string url = is_series ? series_url(location.path) : "file:" + name_;
@@ -82,6 +83,10 @@ void Demuxer::open(const Location& location) {
   check(avformat_open_input(&opened, url.c_str(), format, unused_options_.address()),
         name_ + ": cannot be read as a video, picture or sound");
   context_.reset(opened);
+  if (is_format("hls") && opened->duration <= 0) {
+    throw Error(ErrorCode::unsupported,
+                name_ + ": the playlist has no #EXT-X-ENDLIST, so it would never end");
+  }
   const bool is_picture =
       is_format("image2") || std::string_view(opened->iformat->name).ends_with("_pipe");
   is_still_ = is_picture && !is_series && !extension_of(location.path).starts_with(".mjp");
@@ -117,8 +122,13 @@ bool Demuxer::read(AVPacket& packet) {
   constexpr int attempts = 64;
   for (int failures = 0; failures < attempts;) {
     av_packet_unref(&packet);
+    take_logged_error();
     const int status = av_read_frame(context_.get(), &packet);
-    if (status == AVERROR_EOF) break;
+    if (status == AVERROR_EOF) {
+      // Matroska tells of a file that ends within a block only in the log.
+      if (is_format("matroska") && !take_logged_error().empty()) warnings_.warn_of_damage();
+      break;
+    }
     if (status == AVERROR(ENOMEM)) check(status, name_);
     if (status < 0) {
       warnings_.warn_of_damage();

@@ -227,6 +227,22 @@ TEST_F(Pictures, ASeriesMayStartAnywhereAndAnExactNameIsNoPattern) {
   EXPECT_FALSE(open_file("100%d.png").canvas().frames);
 }
 
+TEST_F(Pictures, AJpegThatIsCutShortGetsAWarning) {
+  const std::string whole = ffmpeg("-f lavfi -i testsrc2=s=128x128 -frames:v 1 -f mjpeg -");
+  write("a.jpg", whole.substr(0, whole.size() * 3 / 4));
+  EXPECT_TRUE(frame_of("a.jpg"));
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("cut short")));
+}
+
+TEST_F(Pictures, APlaylistWithoutAnEndIsRefused) {
+  ffmpeg("-f lavfi -i testsrc2=s=256x256:r=25:d=0.2 a.ts");
+  const std::string playlist = "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:0.2,\na.ts\n";
+  write("a.m3u8", playlist);
+  EXPECT_THAT(refusal(R"({"layers": [{"file": "a.m3u8"}]})"), HasSubstr("never end"));
+  write("a.m3u8", playlist + "#EXT-X-ENDLIST\n");
+  EXPECT_EQ(open_file("a.m3u8").canvas().frames, 5);
+}
+
 TEST_F(Pictures, AGifOfOneFrameIsAStill) {
   ffmpeg("-f lavfi -i color=s=8x8 -frames:v 1 a.gif");
   EXPECT_FALSE(open_file("a.gif").canvas().frames);
