@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cmath>
 #include <cstdio>
 #include <system_error>
 #include <utility>
@@ -43,7 +44,7 @@ void Console::show(const Progress& progress, FrameRate fps) {
   const auto [finished, total] = progress;
   const double speed =
       static_cast<double>(finished) / std::chrono::duration<double>(now - started_).count();
-  const auto left = static_cast<std::int64_t>(static_cast<double>(total - finished) / speed + 0.5);
+  const auto left = std::llround(static_cast<double>(total - finished) / speed);
   const std::string line =
       fmt::format("\r[{:<{}}] {:3}%  {}/{}  {:.0f} fps  {:.1f}x  {}:{:02} left\x1b[K",
                   std::string(finished * width / total, '#'), width, finished * 100 / total,

@@ -15,12 +15,9 @@ Property<Owner> key(Field Owner::* field, Parameter parameter) {
 }
 
 template <class Owner, class Field>
-Property<Owner> choice_key(Field Owner::* field, std::string name, std::string description,
-                           std::vector<std::string> choices) {
-  return key(field, {.name = std::move(name),
-                     .description = std::move(description),
-                     .type = choice,
-                     .choices = std::move(choices)});
+Property<Owner> choice_key(Field Owner::* field, const char* name, const char* description,
+                           const std::vector<std::string>& choices) {
+  return key(field, {.name = name, .description = description, .type = choice, .choices = choices});
 }
 
 /// Unlike other choices, a tag has several names.

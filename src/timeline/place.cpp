@@ -43,7 +43,7 @@ std::string unknown(std::string_view noun, std::string_view word,
   constexpr std::size_t longest_word = 60;
   constexpr std::size_t longest_list = 12;
   word = word.substr(0, longest_word);
-  const std::string start = fmt::format("unknown {} \"{}\"", noun, word);
+  std::string start = fmt::format("unknown {} \"{}\"", noun, word);
   if (known.empty()) return start;
   const auto distance = [&](std::string_view name) {
     return edit_distance(word, name.substr(0, longest_word));

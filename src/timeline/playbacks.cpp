@@ -37,7 +37,9 @@ void Playbacks::expect(const FileSource& source, Time time, Time wait) {
 void Playbacks::end_frame() {
   // Each holds a decoder and a few frames.
   constexpr std::size_t most_expected = 4;
-  std::ranges::stable_sort(expected_, {}, &Expected::wait);
+  std::ranges::sort(expected_, {}, [](const Expected& e) {
+    return std::pair(e.wait, reinterpret_cast<std::uintptr_t>(e.source));
+  });
   expected_.resize(std::min(expected_.size(), most_expected));
   for (const Expected& expected : expected_) take(*expected.source, expected.time, {});
   expected_.clear();

@@ -128,7 +128,10 @@ std::string read_file(const fs::path& path) {
   return text;
 }
 
-void collect_layers(Json& json, std::map<std::string, Json*>& by_id) {
+/// Descending, so that an id comes before any other that it starts with.
+using Roots = std::map<std::string, Json*, std::greater<>>;
+
+void collect_layers(Json& json, Roots& by_id) {
   if (json.is_object() && json.contains("id") && json["id"].is_string()) {
     by_id.emplace(json["id"].get<std::string>(), &json);
   }
@@ -139,14 +142,13 @@ void collect_layers(Json& json, std::map<std::string, Json*>& by_id) {
 /// Takes the canvas or a layer's id, which may itself hold dots, off the front of `path`.
 Json& take_root(Json& scene, std::string_view& path) {
   if (!scene.is_object()) fail("", "the scene must be an object in braces");
-  std::map<std::string, Json*> roots{{"canvas", &scene["canvas"]}};
+  Roots roots{{"canvas", &scene["canvas"]}};
   collect_layers(scene, roots);
-  for (auto root = roots.rbegin(); root != roots.rend(); ++root) {
-    if (path == root->first)
-      fail("", "name a key too, as in " + root->first + ".size", ErrorCode::usage);
-    if (path.starts_with(root->first + ".")) {
-      path.remove_prefix(root->first.size() + 1);
-      return *root->second;
+  for (const auto& [id, root] : roots) {
+    if (path == id) fail("", "name a key too, as in " + id + ".size", ErrorCode::usage);
+    if (path.starts_with(id + ".")) {
+      path.remove_prefix(id.size() + 1);
+      return *root;
     }
   }
   std::vector<std::string> ids;
