@@ -14,7 +14,7 @@ const bool is_general = generality != 0;
 #include "vulkan/shaders/draw.glsl"
 
 REFERENCE(PassReference, CompositeArguments);
-layout(buffer_reference, std430, buffer_reference_align = 8) buffer DrawList { DrawReference of[]; };
+layout(buffer_reference, std430, buffer_reference_align = 8) buffer DrawList { Address of[]; };
 layout(buffer_reference, std430, buffer_reference_align = 16) buffer Spill { vec4 at[]; };
 
 layout(push_constant) uniform Push {
@@ -101,7 +101,10 @@ void main() {
   Canvas canvas = empty_canvas();
   PackedCarry carry = {vec4(0), vec4(0)};
   if (is_general && round_index > 0) restore(canvas, carry);
-  for (uint i = begin; i < end; ++i) draw_quad(DrawList(pass.value.draws).of[i].value, corner, curve, canvas, carry);
+  for (uint i = begin; i < end; ++i) {
+    DrawReference draw = DrawReference(DrawList(pass.value.draws).of[i]);
+    draw_quad(draw.value, corner, curve, canvas, carry);
+  }
   if (is_general && is_last_round == 0) {
     spill(canvas, carry);
     return;
