@@ -7,9 +7,12 @@
 
 // For programs that use FFmpeg themselves. Part of stagelight::media.
 
+struct AVCodecContext;
 struct AVFrame;
 
 namespace stagelight {
+
+class Renderer;
 
 struct AVFrameDeleter {
   void operator()(AVFrame* frame) const;
@@ -23,6 +26,12 @@ Frame from_av_frame(const AVFrame& frame, const Log& log = {});
 
 /// A tagged frame that shares a host frame's memory and keeps it alive.
 AVFramePtr to_av_frame(const Frame& frame);
+
+/// Call it from a video decoder's `get_buffer2`, on any thread, and return its result. The decoder
+/// then writes to memory that `renderer` lends, which a GPU reads without a copy. What cannot be
+/// decoded there gets FFmpeg's own memory.
+int get_lent_buffer(const Renderer& renderer, AVCodecContext& decoder, AVFrame& frame,
+                    int flags) noexcept;
 
 /// Stops FFmpeg from printing, and adds its reasons to the messages of errors instead. Its log
 /// belongs to the whole process, so Stagelight leaves it alone unless you call this.

@@ -66,9 +66,6 @@ class Frame {
   static Frame wrap(const FrameInfo& info, std::span<const Plane> planes,
                     std::shared_ptr<const void> owner = {});
 
-  /// For back ends: a picture that lives on their device.
-  static Frame on_device(const FrameInfo& info, std::shared_ptr<DeviceStorage> storage);
-
   /// The same memory under a new content id.
   [[nodiscard]] Frame renewed() const;
 
@@ -86,7 +83,11 @@ class Frame {
   /// Throws for a frame on a device: see Renderer::download.
   [[nodiscard]] Plane plane(int index) const;
 
-  /// Null for a frame on the host.
+  /// For when the samples must lie in memory of your own. `planes` must suit `wrap`.
+  void copy_to(std::span<const Plane> planes) const;
+
+  /// These two are for the library's own use. The storage is null for a frame on the host.
+  static Frame on_device(const FrameInfo& info, std::shared_ptr<DeviceStorage> storage);
   [[nodiscard]] const std::shared_ptr<DeviceStorage>& device_storage() const;
 
  private:

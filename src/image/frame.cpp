@@ -146,6 +146,18 @@ Plane Frame::plane(int index) const {
   return state().planes[index];
 }
 
+void Frame::copy_to(std::span<const Plane> planes) const {
+  const Frame target = wrap(info(), planes);
+  for (int i = 0; i < traits(format()).planes; ++i) {
+    const Plane from = plane(i);
+    const Plane to = target.plane(i);
+    const std::size_t bytes = row_bytes(format(), i, size().width);
+    for (int y = 0, rows = row_count(format(), i, size().height); y < rows; ++y) {
+      std::memcpy(to.data + y * to.stride, from.data + y * from.stride, bytes);
+    }
+  }
+}
+
 const std::shared_ptr<DeviceStorage>& Frame::device_storage() const {
   return state().device_storage;
 }

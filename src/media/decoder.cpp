@@ -20,20 +20,8 @@ int get_buffer(AVCodecContext* codec, AVFrame* frame, int flags) {
     return AVERROR(EINVAL);
   }
   const auto* lender = static_cast<const Renderer*>(codec->opaque);
-  const auto format = static_cast<AVPixelFormat>(frame->format);
-  if (lender == nullptr || (codec->codec->capabilities & AV_CODEC_CAP_DR1) == 0 ||
-      !same_layout(format)) {
-    return avcodec_default_get_buffer2(codec, frame, flags);
-  }
-  Size padded{frame->width, frame->height};
-  std::array<int, AV_NUM_DATA_POINTERS> row_alignments{};
-  avcodec_align_dimensions2(codec, &padded.width, &padded.height, row_alignments.data());
-  try {
-    allocate_picture(*frame, format, padded, lender);
-    return 0;
-  } catch (const std::exception&) {
-    return AVERROR(ENOMEM);
-  }
+  return lender != nullptr ? get_lent_buffer(*lender, *codec, *frame, flags)
+                           : avcodec_default_get_buffer2(codec, frame, flags);
 }
 
 const AVCodec* choose_decoder(const AVStream& stream) {

@@ -118,6 +118,24 @@ Frame from_av_frame(const AVFrame& frame, const Log& log) {
       .convert(frame);
 }
 
+int get_lent_buffer(const Renderer& renderer, AVCodecContext& decoder, AVFrame& frame,
+                    int flags) noexcept {
+  const auto format = static_cast<AVPixelFormat>(frame.format);
+  try {
+    if (decoder.codec_type != AVMEDIA_TYPE_VIDEO ||
+        (decoder.codec->capabilities & AV_CODEC_CAP_DR1) == 0 || !media::same_layout(format)) {
+      return avcodec_default_get_buffer2(&decoder, &frame, flags);
+    }
+    Size padded{frame.width, frame.height};
+    std::array<int, AV_NUM_DATA_POINTERS> row_alignments{};
+    avcodec_align_dimensions2(&decoder, &padded.width, &padded.height, row_alignments.data());
+    media::allocate_picture(frame, format, padded, &renderer);
+    return 0;
+  } catch (const std::exception&) {
+    return AVERROR(ENOMEM);
+  }
+}
+
 AVFramePtr to_av_frame(const Frame& frame) {
   const FrameInfo& info = frame.info();
   AVFramePtr result = media::new_frame();

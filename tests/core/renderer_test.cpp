@@ -18,13 +18,9 @@ constexpr Size size{140, 68};
 /// The same picture in the renderer's lent memory.
 Frame lent_copy(const Renderer& renderer, const Frame& frame) {
   const Frame copy = renderer.allocate(frame.info());
-  for (int i = 0; i < traits(frame.format()).planes; ++i) {
-    for (int y = 0; y < row_count(frame.format(), i, frame.size().height); ++y) {
-      std::memcpy(copy.plane(i).data + y * copy.plane(i).stride,
-                  frame.plane(i).data + y * frame.plane(i).stride,
-                  row_bytes(frame.format(), i, frame.size().width));
-    }
-  }
+  std::vector<Plane> planes(traits(frame.format()).planes);
+  for (int i = 0; i < std::ssize(planes); ++i) planes[i] = copy.plane(i);
+  frame.copy_to(planes);
   return copy;
 }
 
