@@ -146,7 +146,10 @@ bool Decoder::try_seek(Time target, Time from) {
 
 void Decoder::note_failure(int status) {
   try {
-    check(status, file_.location.path.string() + ": cannot be decoded");
+    const std::string name = file_.location.path.string();
+    // Newer decoders give up on a huge picture before they ask for its memory.
+    if (status < 0) check_picture_size(codec_->width, codec_->height, name);
+    check(status, name + ": cannot be decoded");
   } catch (const Error& error) {
     if (error.code() == ErrorCode::limit_exceeded) throw;
     if (!first_failure_) first_failure_ = std::current_exception();

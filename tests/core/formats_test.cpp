@@ -118,7 +118,7 @@ TEST_P(EveryBackend, InterpolatesChromaFromItsSite) {
       const Frame frame = noise_frame({{203, 21}, format, {.siting = siting}}, 4);
       const std::array source{codes(frame, 0), codes(frame, 1), codes(frame, 2)};
       for (const int shift : {0, 1}) {
-        const auto expected = [&, &site = site](int channel, int x, int y) {
+        const auto expected = [&](int channel, int x, int y) {
           const double u = (x + shift - site.x) / 2;
           const double v = (y + shift - site.y) / 2;
           const oracle::Triple rgb =

@@ -186,8 +186,8 @@ TEST_P(EveryBackend, ChromaStaysInPlaceWhenScaled) {
   for (const auto& [siting, site] : {std::pair{Siting::left, Vec2{0, 0.5}},
                                      {Siting::center, {0.5, 0.5}},
                                      {Siting::top_left, {0, 0}}}) {
-    const Frame frame = make_frame(
-        {.size = {48, 48}, .color = {.siting = siting}}, [&site = site](int channel, int x, int y) {
+    const Frame frame =
+        make_frame({.size = {48, 48}, .color = {.siting = siting}}, [&](int channel, int x, int y) {
           return channel == 0 ? 128 : 40 + 4 * (channel == 1 ? 2 * x + site.x : 2 * y + site.y);
         });
     const auto expected = [](int channel, int x, int y) {

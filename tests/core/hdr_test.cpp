@@ -32,7 +32,7 @@ constexpr double code_10 = 64;
 TEST_P(EveryBackend, MapsPqToSdrByBt2390) {
   for (const auto& [stated, peak] :
        {std::pair{0.0, 1000.0}, {65535, 1000}, {250, 250}, {4000, 4000}, {10000, 10000}}) {
-    const auto expected = [&peak = peak](int x, int) {
+    const auto expected = [&](int x, int) {
       return luma_of(
           oracle::srgb_encode(oracle::bt2390(oracle::pq_decode(x / 876.0), peak, 203) / 203));
     };
