@@ -2,6 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 add_subdirectory(core)
+add_subdirectory(embedding)
 
 if(STAGELIGHT_MEDIA)
   add_subdirectory(graphics)

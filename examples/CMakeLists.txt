@@ -1,0 +1,7 @@
+add_subdirectory(embed)
+stagelight_configure(embed)
+
+add_executable(embed_c c/main.c)
+stagelight_configure(embed_c)
+set_target_properties(embed_c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+target_link_libraries(embed_c PRIVATE stagelight::core)

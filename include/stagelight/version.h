@@ -1,0 +1,19 @@
+#pragma once
+
+// The version of these headers. Before 1.0, a new minor version may change the API and the ABI.
+
+#define STAGELIGHT_VERSION_MAJOR 0
+#define STAGELIGHT_VERSION_MINOR 1
+#define STAGELIGHT_VERSION_PATCH 0
+#define STAGELIGHT_VERSION_STRING "0.1.0"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/// The version of the library that is running, such as "0.1.0".
+const char* stagelight_version(void);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,1 @@
+target_sources(stagelight_core PRIVATE api.cpp layers.cpp)
