@@ -13,6 +13,10 @@ target_compile_definitions(stagelight_cpu PRIVATE HWY_BROKEN_EMU128=0
 if(NOT MSVC)
   target_compile_options(stagelight_cpu PRIVATE -fno-tree-vectorize -ffp-contract=fast -fno-math-errno)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # Moves tests of a draw's settings out of the loops, and keeps three channels' arithmetic interleaved.
+  target_compile_options(stagelight_cpu PRIVATE -funswitch-loops -fno-tree-ter)
+endif()
 
 target_sources(stagelight_core PRIVATE $<TARGET_OBJECTS:stagelight_cpu>)
 target_link_libraries(stagelight_core PRIVATE hwy::hwy TBB::tbb)

@@ -13,6 +13,7 @@
 #include <hwy/foreach_target.h>
 
 #include "cpu/mixer_inl.hpp"
+#include "cpu/packer_inl.hpp"
 #include "cpu/survey_inl.hpp"
 #include "cpu/to_rgba_inl.hpp"
 
@@ -65,6 +66,7 @@ class CellLists {
     while (first < last && is_closed(first)) ++first;
     while (first < last && is_closed(last - 1)) --last;
     if (first == last) return;
+    reader.prefetch_pixels({first * cell_width, top + 2, last * cell_width, bottom + 2});
 
     std::span<const Content> contents;
     if (Surveyor::is_worthwhile(reader))

@@ -8,7 +8,8 @@
 #define STAGELIGHT_CPU_MIXER_INL
 #endif
 
-#include "cpu/packer_inl.hpp"
+#include "cpu/reader_inl.hpp"
+#include "cpu/steps_inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace stagelight::cpu::HWY_NAMESPACE {
@@ -40,17 +41,18 @@ class Mixer {
                     std::optional<EdgeChroma>& edge) {
     const bool has_base = !parts.empty() && parts.front().is_opaque;
     if (!has_base) clear(chunk);
-    is_plain_ = has_base;
+    state_ = has_base ? State::encoded : State::any;
     for (const Part& part : parts) {
       const bool is_base = has_base && &part == parts.data();
       Pixels& pixels = is_base ? canvas_ : source_;
-      part.reader->read(chunk, pixels, chroma_);
-      if (!part.skips_steps) run_steps(part.reader->draw, chunk, pixels);
+      part.reader->read(chunk, space_, pixels, is_base ? carried_.details : details_);
+      if (!part.skips_steps) steps_.run(part.reader->draw.steps, chunk.values(), pixels);
       if (!is_base) blend(part, chunk);
-      if (carries_) carry(*part.reader, chunk, is_base);
+      if (carries_) carry(part.reader->draw.constants, chunk, is_base);
     }
-    with_constant<srgb_curve, pq_curve, hlg_curve, linear_curve>(
-        encoding_.curve, [&](auto curve) { to_codes<decltype(curve)::value>(chunk); });
+    specialised([&](auto curve, auto state) {
+      to_codes<decltype(curve)::value, decltype(state)::value>(chunk.values());
+    });
     if (traits_.chroma_shift_x > 0) subsample(chunk, edge);
     if (dithers_) dither(chunk);
     return canvas_;
@@ -58,14 +60,43 @@ class Mixer {
 
   /// For a draw whose codes are the output's, in another layout.
   const Pixels& repack(const DrawReader& reader, const Chunk& chunk) {
-    reader.read_codes(chunk, canvas_);
+    reader.read_codes(chunk, space_, canvas_);
     if (traits_.has_alpha)
       std::fill_n(canvas_.channels[3].begin(), chunk.values(), encoding_.alpha_scale);
     return canvas_;
   }
 
  private:
-  void clear(const Chunk& chunk) {
+  /// A ChromaCarry for each quad's top and bottom row.
+  struct alignas(64) Carries {
+    Details details;
+    QuadRows cut;
+    QuadRows dither;
+
+    [[nodiscard]] STAGELIGHT_INLINE ChromaCarry get(int row, int i) const {
+      return {load(&details[0][row][i]), load(&details[1][row][i]), load(&cut[row][i]),
+              load(&dither[row][i])};
+    }
+    STAGELIGHT_INLINE void set(int row, int i, const ChromaCarry& carry) {
+      store(carry.detail_u, &details[0][row][i]);
+      store(carry.detail_v, &details[1][row][i]);
+      store(carry.cut, &cut[row][i]);
+      store(carry.dither, &dither[row][i]);
+    }
+  };
+
+  /// What holds for all of the canvas, and lets the compiler drop tests. The first two are opaque.
+  enum class State { encoded, linear, any };
+
+  template <class Visit>
+  void specialised(const Visit& visit) const {
+    with_constant<srgb_curve, pq_curve, hlg_curve, linear_curve>(encoding_.curve, [&](auto curve) {
+      with_constant<State::encoded, State::linear, State::any>(
+          state_, [&](auto state) { visit(curve, state); });
+    });
+  }
+
+  void clear(const Chunk chunk) {
     for (int i = 0; i < chunk.values(); i += lanes) set_canvas(i, empty_canvas());
     for (int row = 0; row < 2; ++row) {
       for (int i = 0; i < chunk.quads; i += lanes)
@@ -73,40 +104,16 @@ class Mixer {
     }
   }
 
-  /// `IsPlain` canvases are opaque and encoded throughout, which lets the compiler drop tests.
-  template <bool IsPlain>
-  [[nodiscard]] STAGELIGHT_INLINE Canvas canvas_at(int i) const {
-    if constexpr (IsPlain) return {canvas_.color(i), splat(1), empty_canvas().is_linear};
-    return {canvas_.color(i), canvas_.alpha(i), is_linear_[i / lanes]};
+  [[nodiscard]] STAGELIGHT_INLINE Canvas canvas_at(State state, int i) const {
+    if (state == State::any)
+      return {canvas_.color(i), canvas_.alpha(i), is_linear_[static_cast<unsigned>(i) / lanes]};
+    const Mask none = empty_canvas().is_linear;
+    return {canvas_.color(i), splat(1), state == State::linear ? negate(none) : none};
   }
 
   STAGELIGHT_INLINE void set_canvas(int i, const Canvas& canvas) {
     canvas_.set(i, {canvas.color, canvas.alpha});
-    is_linear_[i / lanes] = canvas.is_linear;
-  }
-
-  template <class Step>
-  static HWY_NOINLINE void run_step(const Step step, int values, Pixels& pixels) {
-    if constexpr (!std::is_same_v<Step, std::monostate>) {
-      for (int i = 0; i < values; i += lanes)
-        pixels.set(i, apply(Pixel{pixels.color(i), pixels.alpha(i)}, step));
-    }
-  }
-
-  void run_steps(const plan::Draw& draw, const Chunk& chunk, Pixels& pixels) {
-    const int values = chunk.values();
-    for (const effect::Step& step : draw.steps) {
-      if (step.seen_as) {
-        hdr_ = pixels;
-        run_step(*step.seen_as, values, pixels);
-        seen_ = pixels;
-      }
-      std::visit([&](const auto& formula) { run_step(formula, values, pixels); }, step.formula);
-      for (int i = 0; step.seen_as && i < values; i += lanes) {
-        pixels.set(i, carry_to_hdr(hdr_.color(i), step.seen_as->from_curve, seen_.color(i),
-                                   {pixels.color(i), pixels.alpha(i)}));
-      }
-    }
+    is_linear_[static_cast<unsigned>(i) / lanes] = canvas.is_linear;
   }
 
   void apply_outline(const DrawConstants& constants, const Chunk& chunk) {
@@ -126,95 +133,130 @@ class Mixer {
     }
   }
 
-  template <int Curve, bool IsPlain>
+  template <int Curve, State Before>
   HWY_NOINLINE void blend_all_normally(int values, float opacity) {
-    for (int i = 0; i < values; i += lanes) {
-      set_canvas(i, blend_normally(canvas_at<IsPlain>(i),
+    for (int i = 0; i < values; i += lanes)
+      set_canvas(i, blend_normally(canvas_at(Before, i),
                                    {source_.color(i), source_.alpha(i) * opacity}, Curve));
+  }
+
+  /// A dissolve or a tint, in which every pixel mixes by the same share.
+  template <int Curve, State Before>
+  HWY_NOINLINE void blend_all_evenly(int values, float share) {
+    for (int i = 0; i < values; i += lanes) {
+      const Rgb under =
+          Before == State::linear ? canvas_.color(i) : to_linear(Curve, canvas_.color(i));
+      canvas_.set_color(i, mixed(under, to_linear(Curve, source_.color(i)), splat(share)));
     }
   }
 
   void blend(const Part& part, const Chunk& chunk) {
     const DrawConstants& constants = part.reader->draw.constants;
     if (!part.fills) apply_outline(constants, chunk);
-    const bool was_plain = std::exchange(is_plain_, false);
-    if (constants.blend == normal_blend && constants.blends_encoded == 0) {
-      with_constant<srgb_curve, pq_curve, hlg_curve, linear_curve>(encoding_.curve, [&](auto curve) {
-        constexpr int fixed = decltype(curve)::value;
-        was_plain ? blend_all_normally<fixed, true>(chunk.values(), constants.opacity)
-                  : blend_all_normally<fixed, false>(chunk.values(), constants.opacity);
-      });
+    const int values = chunk.values();
+    if (constants.blend != normal_blend || constants.blends_encoded != 0) {
+      for (int i = 0; i < values; i += lanes) {
+        set_canvas(i,
+                   blend_by_mode(canvas_at(state_, i),
+                                 {source_.color(i), source_.alpha(i) * constants.opacity},
+                                 encoding_.curve, constants.blend, constants.blends_encoded != 0));
+      }
+      state_ = State::any;
       return;
     }
-    for (int i = 0; i < chunk.values(); i += lanes) {
-      set_canvas(i, blend_by_mode(was_plain ? canvas_at<true>(i) : canvas_at<false>(i),
-                                  {source_.color(i), source_.alpha(i) * constants.opacity},
-                                  encoding_.curve, constants.blend, constants.blends_encoded != 0));
-    }
+    const float share = source_.channels[3][0] * constants.opacity;
+    const bool is_even = state_ != State::any && part.fills && part.skips_steps &&
+                         !part.reader->has_alpha && share > faintest_alpha && share < 1;
+    specialised([&](auto curve, auto state) {
+      constexpr State before = decltype(state)::value;
+      if constexpr (before != State::any) {
+        if (is_even) return blend_all_evenly<decltype(curve)::value, before>(values, share);
+      }
+      blend_all_normally<decltype(curve)::value, before>(values, constants.opacity);
+    });
+    state_ = is_even ? State::linear : State::any;
   }
 
-  void carry(const DrawReader& reader, const Chunk chunk, bool is_base) {
-    const float opacity = reader.draw.constants.opacity;
-    for (int row = 0; row < 2; ++row) {
-      for (int i = 0, at = 2 * row * chunk.pitch(); i < chunk.quads; i += lanes, at += lanes) {
-        const ChromaCarry over = reader.carry(chunk, chroma_, row, i);
+  /// A base has read its details straight into `carried_`.
+  HWY_NOINLINE void carry(const DrawConstants& constants, const Chunk chunk, bool is_base) {
+    const float opacity = constants.opacity;
+    const Real dither = splat(constants.dither);
+    const bool has_detail = constants.has_detail != 0;
+    const int past_cut = chunk.x / 2 - (constants.cut_column >> 1);
+    const int pitch = chunk.pitch();
+    const Details& details = is_base ? carried_.details : details_;
+    for (int i = 0; i < pitch; i += lanes) {
+      const Real cut = max(1.0F - abs(counting_from(past_cut + i)), 0.0F);
+      HWY_UNROLL(2)
+      for (int row = 0; row < 2; ++row) {
+        const int at = 2 * row * pitch + i;
+        const ChromaCarry over{has_detail ? load(&details[0][row][i]) : splat(0),
+                               has_detail ? load(&details[1][row][i]) : splat(0), cut, dither};
         carried_.set(row, i,
                      is_base ? over
                              : carried(carried_.get(row, i), over, source_.alpha(at) * opacity,
-                                       source_.alpha(at + chunk.pitch()) * opacity));
+                                       source_.alpha(at + pitch) * opacity));
       }
     }
   }
 
-  template <int Curve>
-  HWY_NOINLINE void to_codes(const Chunk& chunk) {
+  template <int Curve, State Now>
+  HWY_NOINLINE void to_codes(int values) {
     Encoding encoding = encoding_;
     encoding.curve = Curve;
-    const int values = chunk.values();
-    if (is_plain_) {
-      for (int i = 0; i < values; i += lanes) canvas_.set(i, encode(canvas_at<true>(i), encoding));
-    } else {
-      for (int i = 0; i < values; i += lanes) canvas_.set(i, encode(canvas_at<false>(i), encoding));
+    if (Now != State::any && encoding.keeps_linear == 0 && !traits_.has_alpha) {
+      for (int i = 0; i < values; i += lanes) {
+        const Rgb color =
+            Now == State::linear ? from_linear(Curve, canvas_.color(i)) : canvas_.color(i);
+        canvas_.set_color(i, mapped(color, encoding.to_codes));
+      }
+      return;
     }
+    for (int i = 0; i < values; i += lanes) canvas_.set(i, encode(canvas_at(Now, i), encoding));
   }
 
   /// Leaves each chroma sample at the left place of its row.
-  void subsample(const Chunk chunk, std::optional<EdgeChroma>& edge) {
+  HWY_NOINLINE void subsample(const Chunk chunk, std::optional<EdgeChroma>& edge) {
     const int pitch = chunk.pitch();
     const Encoding encoding = encoding_;
+    const bool is_420 = traits_.chroma_shift_y > 0;
     EdgeChroma last{};
     for (int channel = 0; channel < 2; ++channel) {
-      float* const top = canvas_.channels[1 + channel].data();
-      for (int row = 0; row < 2; ++row) {
-        float* const left = top + 2 * row * pitch;
-        const float* const right = left + pitch;
-        last[channel][row] = right[chunk.quads - 1];
-        const Real outside = splat(edge ? (*edge)[channel][row] : left[0]);
-        for (int i = 0; i < pitch; i += lanes) {
-          Real before = load(right + i - 1);
-          if (i == 0) before = pick({hn::FirstN(Floats(), 1)}, outside, before);
-          const Real sample = chroma_sample(encoding, before, load(left + i), load(right + i),
-                                            load(&carried_.rows[row][2][i])) +
-                              load(&carried_.rows[row][channel][i]);
-          if (row == 1 && traits_.chroma_shift_y > 0) {
-            store((sample + load(top + i)) * 0.5F, top + i);
-          } else {
-            store(sample, left + i);
-          }
+      float* const codes = canvas_.channels[1 + channel].data();
+      for (int row = 0; row < 2; ++row)
+        last[channel][row] = codes[(2 * row + 1) * pitch + chunk.quads - 1];
+      for (int i = 0; i < pitch; i += lanes) {
+        Real samples[2];
+        HWY_UNROLL(2)
+        for (int row = 0; row < 2; ++row) {
+          const float* const left = codes + 2 * row * pitch + i;
+          Real before = load(left + pitch - 1);
+          if (i == 0)
+            before = pick({hn::FirstN(Floats(), 1)}, splat(edge ? (*edge)[channel][row] : *left),
+                          before);
+          samples[row] = chroma_sample(encoding, before, load(left), load(left + pitch),
+                                       load(&carried_.cut[row][i])) +
+                         load(&carried_.details[channel][row][i]);
         }
+        store(is_420 ? (samples[0] + samples[1]) * 0.5F : samples[0], codes + i);
+        if (!is_420) store(samples[1], codes + 2 * pitch + i);
       }
     }
     edge = last;
   }
 
-  void dither(const Chunk chunk) {
+  HWY_NOINLINE void dither(const Chunk chunk) {
+    const int pitch = chunk.pitch();
     for (int place = 0; place < quad_places; ++place) {
-      const int y = chunk.y + place / 2;
-      for (int i = 0, at = place * chunk.pitch(); i < chunk.quads; i += lanes, at += lanes) {
-        const Real x = counting_from(chunk.x / 2 + i) * 2.0F + static_cast<float>(place % 2);
-        const Real noise =
-            dither_at(x, splat(static_cast<float>(y))) * load(&carried_.rows[place / 2][3][i]);
-        for (int channel = 0; channel < 3; ++channel) {
+      const int row = place / 2;
+      const Real y = splat(static_cast<float>(chunk.y + row));
+      const bool has_chroma =
+          (place % 2 & traits_.chroma_shift_x) == 0 && (row & traits_.chroma_shift_y) == 0;
+      Real x = counting_from(chunk.x / 2) * 2.0F + static_cast<float>(place % 2);
+      for (int i = 0, at = place * pitch; i < pitch;
+           i += lanes, at += lanes, x = x + 2.0F * lanes) {
+        const Real noise = dither_at(x, y) * load(&carried_.dither[row][i]);
+        for (int channel = 0; channel < (has_chroma ? 3 : 1); ++channel) {
           float* const codes = &canvas_.channels[channel][at];
           store(load(codes) + noise, codes);
         }
@@ -224,16 +266,16 @@ class Mixer {
 
   Pixels canvas_{};
   Pixels source_{};
-  Pixels hdr_;
-  Pixels seen_;
-  ChromaRows chroma_{};
   Carries carried_{};
+  alignas(64) Details details_{};
+  ReadSpace space_{};
   std::array<Mask, quad_places * chunk_quads / lanes> is_linear_{};
+  StepRunner steps_;
   Encoding encoding_;
   FormatTraits traits_;
   bool carries_;
   bool dithers_;
-  bool is_plain_ = false;
+  State state_ = State::any;
 };
 
 }  // namespace stagelight::cpu::HWY_NAMESPACE

@@ -45,10 +45,8 @@ class Packer {
     for (int plane = 0; plane < target_.layout->traits.planes; ++plane) {
       const int rows = std::min(2 >> shift_y(plane), target_.size.height - chunk.y);
       for (int row = 0; row < rows; ++row) {
-        with_constant<1, 2, 4, 8, 16>(quad_bytes(plane), [&](auto bytes) {
-          write_row<decltype(bytes)::value>(planes_[plane], chunk, row, codes,
+        (this->*row_writer(planes_[plane]))(planes_[plane], chunk, row, codes,
                                             at(plane, chunk.x, chunk.y + row));
-        });
       }
     }
   }
@@ -72,50 +70,73 @@ class Packer {
     int shift_y = 0;
   };
 
-  template <int Bytes>
-  void write_row(const PlaneFields& plane, const Chunk& chunk, int row, const Pixels& codes,
-                 std::byte* to) const {
+  /// A field's codes for one row of a chunk.
+  struct Source {
+    const float* codes;
+    int low_bit;
+    int bits;
+  };
+
+  template <int Bytes, int Fields>
+  HWY_NOINLINE void write_row(const PlaneFields& plane, const Chunk chunk, int row,
+                              const Pixels& codes, std::byte* to) const {
     constexpr int word_count = (Bytes + 3) / 4;
-    alignas(64) std::uint32_t words[word_count][chunk_quads];
-    for (int w = 0; w < word_count; ++w) {
-      for (int f = 0; f < plane.words[w].count; ++f) {
-        const Field& field = plane.words[w].fields[f];
-        add_field(field, &codes.channels[field.channel][(2 * row + field.column) * chunk.pitch()],
-                  chunk.quads, f == 0, words[w]);
+    const SampleType type = Bytes == Fields ? SampleType::u8 : target_.layout->type;
+    Source sources[word_count][Fields];
+    HWY_UNROLL(8)
+    for (int i = 0; i < word_count * Fields; ++i) {
+      const Field& field = plane.words[i / Fields].fields[i % Fields];
+      sources[i / Fields][i % Fields] = {
+          &codes.channels[field.channel][(2 * row + field.column) * chunk.pitch()], field.low_bit,
+          field.bits};
+    }
+    alignas(64) std::array<std::byte, Bytes * lanes> last;
+    for (int i = 0; i < chunk.quads; i += lanes) {
+      hn::Vec<Words> words[word_count];
+      HWY_UNROLL(8)
+      for (int k = 0; k < word_count * Fields; ++k) {
+        const Source& source = sources[k / Fields][k % Fields];
+        const auto bits =
+            hn::ShiftLeftSame(to_stored(load(source.codes + i), type, source.bits), source.low_bit);
+        words[k / Fields] = k % Fields == 0 ? bits : hn::Or(words[k / Fields], bits);
       }
+      store_quads<Bytes>(words, i + lanes <= chunk.quads ? to + i * Bytes : last.data());
     }
-    const int quads = chunk.quads;
-    int i = 0;
-    for (; i + lanes <= quads; i += lanes) store_quads<Bytes>(words, i, to + i * Bytes);
-    if (i < quads) {
-      alignas(64) std::array<std::byte, Bytes * lanes> last;
-      store_quads<Bytes>(words, i, last.data());
-      std::memcpy(to + i * Bytes, last.data(), static_cast<std::size_t>(quads - i) * Bytes);
-    }
-  }
-
-  STAGELIGHT_INLINE void add_field(Field field, const float* codes, int quads, bool is_first,
-                                   std::uint32_t* HWY_RESTRICT words) const {
-    const SampleType type = target_.layout->type;
-    for (int i = 0; i < quads; i += lanes) {
-      const auto bits =
-          hn::ShiftLeftSame(to_stored(load(codes + i), type, field.bits), field.low_bit);
-      hn::Store(is_first ? bits : hn::Or(bits, hn::Load(Words(), words + i)), Words(), words + i);
-    }
+    const int rest = chunk.quads % lanes;
+    if (rest > 0)
+      std::memcpy(to + (chunk.quads - rest) * Bytes, last.data(),
+                  static_cast<std::size_t>(rest) * Bytes);
   }
 
   template <int Bytes>
-  STAGELIGHT_INLINE static void store_quads(const std::uint32_t (*words)[chunk_quads], int i,
-                                            std::byte* to) {
-    const Words d;
+  STAGELIGHT_INLINE static void store_quads(const hn::Vec<Words>* words, std::byte* to) {
     auto* whole_words = reinterpret_cast<std::uint32_t*>(to);
     if constexpr (Bytes <= 4) {
-      store_low<Bytes>(hn::Load(d, words[0] + i), to);
+      store_low<Bytes>(words[0], to);
     } else if constexpr (Bytes == 8) {
-      hn::StoreInterleaved2(hn::Load(d, words[0] + i), hn::Load(d, words[1] + i), d, whole_words);
+      hn::StoreInterleaved2(words[0], words[1], Words(), whole_words);
     } else {
-      hn::StoreInterleaved4(hn::Load(d, words[0] + i), hn::Load(d, words[1] + i),
-                            hn::Load(d, words[2] + i), hn::Load(d, words[3] + i), d, whole_words);
+      hn::StoreInterleaved4(words[0], words[1], words[2], words[3], Words(), whole_words);
+    }
+  }
+
+  using RowWriter = void (Packer::*)(const PlaneFields&, Chunk, int, const Pixels&,
+                                     std::byte*) const;
+
+  /// All the words of a plane hold the same number of fields.
+  static RowWriter row_writer(const PlaneFields& plane) {
+    const int fields = plane.words[0].count;
+    switch (plane.quad_bytes) {
+      case 1:
+        return &Packer::write_row<1, 1>;
+      case 2:
+        return fields == 1 ? &Packer::write_row<2, 1> : &Packer::write_row<2, 2>;
+      case 4:
+        return fields == 2 ? &Packer::write_row<4, 2> : &Packer::write_row<4, 4>;
+      case 8:
+        return &Packer::write_row<8, 4>;
+      default:
+        return &Packer::write_row<16, 2>;
     }
   }
 

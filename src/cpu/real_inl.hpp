@@ -46,9 +46,6 @@ struct Mask {
 STAGELIGHT_INLINE Real splat(float value) { return {hn::Set(Floats(), value)}; }
 STAGELIGHT_INLINE Real load(const float* from) { return {hn::LoadU(Floats(), from)}; }
 STAGELIGHT_INLINE void store(Real value, float* to) { hn::StoreU(value.v, Floats(), to); }
-STAGELIGHT_INLINE Real counting_from(int first) {
-  return {hn::Iota(Floats(), static_cast<float>(first))};
-}
 
 #define STAGELIGHT_BINARY(Result, name, Operation)                                    \
   STAGELIGHT_INLINE Result name(Real a, Real b) { return {hn::Operation(a.v, b.v)}; } \
@@ -64,6 +61,12 @@ STAGELIGHT_BINARY(Mask, below, Lt)
 STAGELIGHT_BINARY(Mask, above, Gt)
 #undef STAGELIGHT_BINARY
 
+/// Highway's Iota fills its lanes one by one.
+STAGELIGHT_INLINE Real counting_from(int first) {
+  static constexpr float counts[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  return load(counts) + static_cast<float>(first);
+}
+
 /// NaN becomes `low`.
 template <class Bound>
 STAGELIGHT_INLINE Real clamp(Real value, Bound low, Bound high) {
@@ -72,6 +75,12 @@ STAGELIGHT_INLINE Real clamp(Real value, Bound low, Bound high) {
 STAGELIGHT_INLINE Real abs(Real value) { return {hn::Abs(value.v)}; }
 STAGELIGHT_INLINE Real floor(Real value) { return {hn::Floor(value.v)}; }
 STAGELIGHT_INLINE Real sqrt(Real value) { return {hn::Sqrt(value.v)}; }
+
+STAGELIGHT_INLINE Real rough_sqrt(Real value) {
+  // Only x86's estimate is close enough.
+  if constexpr (!HWY_ARCH_X86 || HWY_TARGET == HWY_EMU128) return sqrt(value);
+  return value * Real{hn::ApproximateReciprocalSqrt(value.v)};
+}
 
 STAGELIGHT_INLINE Mask both(Mask a, Mask b) { return {hn::And(a.m, b.m)}; }
 STAGELIGHT_INLINE Mask either(Mask a, Mask b) { return {hn::Or(a.m, b.m)}; }
@@ -82,6 +91,12 @@ STAGELIGHT_INLINE Real pick(Mask mask, Real a, Real b) {
   return {hn::IfThenElse(mask.m, a.v, b.v)};
 }
 
+/// Rounds a value of less than 2^22. Highway's conversions spend four more operations on overflow.
+STAGELIGHT_INLINE hn::Vec<Ints> to_nearest_int(Real value) {
+  const Real shift = splat(0x1.8p23F);
+  return hn::Sub(hn::BitCast(Ints(), (value + shift).v), hn::BitCast(Ints(), shift.v));
+}
+
 /// A minimax fit, within 3e-6 of the result.
 STAGELIGHT_INLINE Real exp2(Real value) {
   value = clamp(value, -126.0F, 126.0F);
@@ -90,7 +105,7 @@ STAGELIGHT_INLINE Real exp2(Real value) {
   const Real power =
       (((x * 0.0135341948F + 0.0520114861F) * x + 0.24144268F) * x + 0.693003893F) * x +
       1.00000262F;
-  const auto exponent = hn::ShiftLeft<23>(hn::ConvertTo(Ints(), whole.v));
+  const auto exponent = hn::ShiftLeft<23>(to_nearest_int(whole));
   return {hn::BitCast(Floats(), hn::Add(hn::BitCast(Ints(), power.v), exponent))};
 }
 

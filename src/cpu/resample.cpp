@@ -28,7 +28,7 @@ using Units = hn::Vec<Words>;
 constexpr int group = 16;
 
 /// Source columns in one tile of a strip, unless the taps need more.
-constexpr int tile_columns = 2048;
+constexpr int tile_columns = 4096;
 
 /// 128 bits from every fourth row.
 template <class D>
@@ -238,8 +238,11 @@ class StripResampler {
       const auto [low, high] = std::minmax(across_.starts[first], across_.starts[last - 1]);
       const int left = low & ~1;
       const std::uint32_t* columns = filter_down(top, left, high + across_.taps - left);
-      target_.type == SampleType::u8 ? filter_across<1>(top, first, last, columns, left)
-                                     : filter_across<2>(top, first, last, columns, left);
+      with_constant<false, true>(transposes_, [&](auto transposes) {
+        constexpr bool turned = decltype(transposes)::value;
+        target_.type == SampleType::u8 ? filter_across<1, turned>(top, first, last, columns, left)
+                                       : filter_across<2, turned>(top, first, last, columns, left);
+      });
       first = last;
     }
   }
@@ -272,9 +275,18 @@ class StripResampler {
     return columns;
   }
 
+  /// The source rows that `row` is the first to need.
+  STAGELIGHT_INLINE void prefetch_for(int row, int left, int count) const {
+    if (row >= down_.count) return;
+    const auto [low, high] = std::minmax(down_.starts[row - 1], down_.starts[row]);
+    const int past = down_.starts[row] == high ? down_.taps : 0;
+    prefetch(source_, {left, low + past, std::min(left + count, source_.size.width), high + past});
+  }
+
   void filter_row(int row, int left, int count, std::uint32_t* to) {
     const int taps = image::round_up(down_.taps, Arithmetic::samples_per_unit);
     const std::size_t bytes = static_cast<std::size_t>(count) * source_.step_bytes;
+    prefetch_for(row + 2, left, count);
     taps_.resize(taps);
     std::size_t copies = 0;
     for (int tap = 0; tap < taps; ++tap) {
@@ -303,7 +315,7 @@ class StripResampler {
     });
   }
 
-  template <int Bytes>
+  template <int Bytes, bool Transposes>
   HWY_NOINLINE void filter_across(int top, int first, int last, const std::uint32_t* columns,
                                   int left) {
     constexpr int per_unit = 4 / Bytes;
@@ -311,7 +323,7 @@ class StripResampler {
     const SampleType type = Bytes == 1 ? SampleType::u8 : target_.type;
     const int bits = target_.bits;
     std::array<std::byte*, lanes> rows{};
-    for (int row = 0; row < lanes && !transposes_; ++row)
+    for (int row = 0; row < lanes && !Transposes; ++row)
       rows[row] = top + row < down_.count ? target_.at(0, top + row) : spare_row();
 
     for (int start = first; start < last; start += 4 * per_unit) {
@@ -326,14 +338,14 @@ class StripResampler {
         HWY_UNROLL(4)
         for (int k = 0; k < 4; ++k) {
           const Units codes = to_stored(sums[k] * rescale.gain + rescale.bias, type, bits);
-          if (transposes_) store_low<Bytes>(codes, target_.at(top, outputs[k]));
+          if (Transposes) store_low<Bytes>(codes, target_.at(top, outputs[k]));
           Units& unit = block[(4 * quad + k) / per_unit];
           unit = k % per_unit == 0
                      ? codes
                      : hn::Or(unit, hn::ShiftLeftSame(codes, k % per_unit * 8 * Bytes));
         }
       }
-      if (transposes_) continue;
+      if (Transposes) continue;
       transpose(block);
       HWY_UNROLL(4)
       for (int k = 0; k < 4; ++k) store_blocks(Words(), block[k], &rows[k], start * Bytes);

@@ -8,6 +8,8 @@
 #define STAGELIGHT_CPU_SAMPLES_INL
 #endif
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <cstring>
 #include <type_traits>
@@ -27,6 +29,18 @@ STAGELIGHT_INLINE void with_constant(std::common_type_t<decltype(Choices)...> va
   static_cast<void>(
       ((value == Choices && (visit(std::integral_constant<decltype(Choices), Choices>{}), true)) ||
        ...));
+}
+
+/// Asks for samples that will soon be read. Processors foresee one long stream of reads, but not
+/// the dozens of short ones that a band of rows makes. Its callers must be inlined too: GCC
+/// drops a call to a function that only prefetches.
+STAGELIGHT_INLINE void prefetch(const ChannelView& channel, const image::Box& samples) {
+  constexpr int line_bytes = 64;
+  const int bytes = samples.width() * channel.step_bytes;
+  for (int y = samples.top; y < samples.bottom; ++y) {
+    const std::byte* row = channel.at(samples.left, y);
+    for (int i = 0; i < bytes; i += line_bytes) hwy::Prefetch(row + i);
+  }
 }
 
 /// Lane i starts with the bytes at `from + i * Step`. Reads `Step` bytes for each lane.
@@ -71,8 +85,8 @@ STAGELIGHT_INLINE hn::Vec<Words> to_stored(Real code, SampleType type, int bits)
                                      clamp(code, -largest_half, largest_half).v);
     return hn::PromoteTo(Words(), hn::BitCast(hn::Rebind<std::uint16_t, Floats>(), halves));
   }
-  const Real rounded = clamp(code + 0.5F, 0.0F, static_cast<float>((1 << bits) - 1));
-  return hn::BitCast(Words(), hn::ConvertTo(Ints(), rounded.v));
+  return hn::BitCast(Words(),
+                     to_nearest_int(clamp(code, 0.0F, static_cast<float>((1 << bits) - 1))));
 }
 
 /// Writes the low `Bytes` (1, 2 or 4) of each lane, packed.
@@ -87,74 +101,62 @@ STAGELIGHT_INLINE void store_low(hn::Vec<Words> words, std::byte* to) {
   }
 }
 
-/// Writes a vector's worth past `count`.
-template <int Step, bool IsHalf>
-void read_run(const ChannelView& channel, const std::byte* from, int count,
-              float* HWY_RESTRICT to) {
-  constexpr int vector_bytes = Step * lanes;
-  const int low_bit = channel.low_bit;
-  const int bits = channel.bits;
-  const int in_place = static_cast<int>(
-      std::min<std::ptrdiff_t>(count, (channel.end - from) / vector_bytes * lanes));
-  int i = 0;
-  for (; i < in_place; i += lanes, from += vector_bytes)
-    store(load_codes<Step, IsHalf>(from, low_bit, bits), to + i);
-  if (i < count) {
-    // A caller's plane may end with its last sample.
-    std::array<std::byte, vector_bytes> last{};
-    std::memcpy(last.data(), from, channel.end - from);
-    store(load_codes<Step, IsHalf>(last.data(), low_bit, bits), to + i);
-  }
-}
-
-/// Reads a channel's codes as floats, at every sample or every other, repeating the edge of a box.
+/// Finds stretches of a channel's rows, with the edge of a box repeated outside it.
 class ChannelReader {
  public:
   ChannelReader() = default;
+  ChannelReader(const ChannelView& view, const int (&box)[4])
+      : channel(view), box_{box[0], box[1], box[2], box[3]} {}
 
-  /// `spacing` is 1 or 2.
-  ChannelReader(const ChannelView& channel, const int (&box)[4], int spacing)
-      : channel_(channel), box_{box[0], box[1], box[2], box[3]}, spacing_log2_(spacing / 2) {
-    with_constant<1, 2, 4, 8, 16>(channel.step_bytes * spacing, [&](auto step) {
-      constexpr int bytes = decltype(step)::value;
-      read_run_ = channel.type == SampleType::f16 ? &read_run<std::max(bytes, 2), true>
-                                                  : &read_run<bytes, false>;
-    });
-  }
-
-  /// `to` needs room for two vectors past `count`.
-  void read(int x, int y, int count, float* to) const {
+  /// `count` samples from (x, y) on, after which `readable` samples in all may be loaded. They are
+  /// in the picture if that allows it, and else in `spare`.
+  STAGELIGHT_INLINE const std::byte* stretch(int x, int y, int count, int readable,
+                                             std::byte* spare) const {
     y = std::clamp(y, box_.top, box_.bottom - 1);
-    const auto first_at = [&](int column) {
-      return std::clamp((column - x + spacing_log2_) >> spacing_log2_, 0, count);
-    };
-    const int begin = first_at(box_.left);
-    const int end = first_at(box_.right);
-    if (begin > 0) fill(box_.left, y, begin, to);
-    if (end > begin)
-      read_run_(channel_, channel_.at(x + (begin << spacing_log2_), y), end - begin, to + begin);
-    if (end < count) fill(box_.right - 1, y, count - end, to + end);
+    if (x >= box_.left && x + count <= box_.right) {
+      // A caller's plane may end with its last sample.
+      const std::byte* from = channel.at(x, y);
+      if (channel.end - from >= readable * channel.step_bytes) return from;
+    }
+    with_constant<1, 2, 4, 8>(channel.step_bytes, [&](auto step) {
+      copy<decltype(step)::value>(x, y, count, readable, spare);
+    });
+    return spare;
   }
 
+  /// For whole numbers of up to 16 bits.
   [[nodiscard]] float code_at(int x, int y) const {
-    std::array<float, lanes> codes;
-    read_run_(channel_,
-              channel_.at(std::clamp(x, box_.left, box_.right - 1),
-                          std::clamp(y, box_.top, box_.bottom - 1)),
-              1, codes.data());
-    return codes[0];
+    const std::byte* from = channel.at(std::clamp(x, box_.left, box_.right - 1),
+                                       std::clamp(y, box_.top, box_.bottom - 1));
+    if (channel.type == SampleType::u8) return static_cast<std::uint8_t>(*from);
+    const int code = *reinterpret_cast<const std::uint16_t*>(from) >> channel.low_bit;
+    return static_cast<float>(code & ((1 << channel.bits) - 1));
   }
+
+  ChannelView channel;
 
  private:
-  void fill(int x, int y, int count, float* to) const {
-    const Real code = splat(code_at(x, y));
-    for (int i = 0; i < count; i += lanes) store(code, to + i);
+  template <int Step>
+  HWY_NOINLINE void copy(int x, int y, int count, int readable, std::byte* to) const {
+    using Sample = hwy::UnsignedFromSize<Step>;
+    const auto repeat = [&](int column, int from, int until) {
+      Sample sample = 0;
+      const std::byte* source = channel.at(column, y);
+      channel.end - source >= Step ? std::memcpy(&sample, source, Step)
+                                   : std::memcpy(&sample, source, channel.end - source);
+      std::fill(reinterpret_cast<Sample*>(to) + from, reinterpret_cast<Sample*>(to) + until,
+                sample);
+    };
+    const int begin = std::clamp(box_.left - x, 0, count);
+    const int end = std::clamp(box_.right - 1 - x, begin, count);
+    repeat(box_.left, 0, begin);
+    if (end > begin)
+      std::memcpy(to + begin * Step, channel.at(x + begin, y),
+                  static_cast<std::size_t>(end - begin) * Step);
+    repeat(box_.right - 1, end, readable);
   }
 
-  ChannelView channel_;
   image::Box box_;
-  int spacing_log2_ = 0;
-  void (*read_run_)(const ChannelView&, const std::byte*, int, float*) = nullptr;
 };
 
 }  // namespace stagelight::cpu::HWY_NAMESPACE

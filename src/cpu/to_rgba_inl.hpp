@@ -10,7 +10,7 @@
 
 #include <cmath>
 
-#include "cpu/packer_inl.hpp"
+#include "cpu/reader_inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace stagelight::cpu::HWY_NAMESPACE {

@@ -81,8 +81,8 @@ HWY_NOINLINE void warp_row(const plan::WarpPass::Channel way, const ChannelView 
         warped_place(way.y[0], way.y[1], way.y[2], counting_from(i), y, source.size.height);
     const Real left = floor(across);
     const Real top = floor(down);
-    const auto offsets = hn::Add(hn::Mul(hn::ConvertTo(Ints(), top.v), stride),
-                                 hn::ShiftLeft<bytes - 1>(hn::ConvertTo(Ints(), left.v)));
+    const auto offsets = hn::Add(hn::Mul(to_nearest_int(top), stride),
+                                 hn::ShiftLeft<bytes - 1>(to_nearest_int(left)));
     const Real code =
         filtered<Type, Kernel>(source.first, source.stride, {offsets, across - left, down - top});
     store_low<bytes>(to_stored(code, Type, target.bits), to + i * bytes);

@@ -20,25 +20,31 @@ struct ConvertStep {
 #endif
 #ifdef FORMULAS
 
-FORMULA Rgb map_tone(Rgb light, ConvertStep step) {
-  // Toward grey of the same luminance, just far enough to enter the gamut.
+FORMULA Rgb into_gamut(Rgb light, ConvertStep step) {
+  light = transformed(light, step.gamut);
   Real least = smallest(light);
-  if (any(below(least, 0.0f))) {
-    Real y = max(weighted(light, step.luminance[0], step.luminance[1], step.luminance[2]), 1e-9f);
-    light = pick(below(least, 0.0f), mixed(grey(y), light, y / (y - min(least, 0.0f))), light);
+  if (step.maps_tone == 0 || !any(below(least, 0.0f))) return light;
+  // Toward grey of the same luminance, just far enough.
+  Real y = max(weighted(light, step.luminance[0], step.luminance[1], step.luminance[2]), 1e-9f);
+  return pick(below(least, 0.0f), mixed(grey(y), light, y / (y - min(least, 0.0f))), light);
+}
+
+FORMULA Rgb into_range(Rgb light, ConvertStep step) {
+  if (step.maps_tone != 0) {
+    Real most = max(largest(light), step.knee);
+    Real x = sqrt(sqrt(min(most, step.source_peak))) * step.root_scale + step.root_offset;
+    // By Estrin's scheme, which halves the wait for the result.
+    Real square = x * x;
+    Real low = (x * step.tone[3] + step.tone[2]) * square + (x * step.tone[1] + step.tone[0]);
+    Real high = (x * step.tone[7] + step.tone[6]) * square + (x * step.tone[5] + step.tone[4]);
+    light = times(light, (high * (square * square) + low) / most);
   }
-  Real most = max(largest(light), step.knee);
-  Real x = sqrt(sqrt(min(most, step.source_peak))) * step.root_scale + step.root_offset;
-  Real rolled = (x * step.tone[7] + step.tone[6]) * x + step.tone[5];
-  rolled = (rolled * x + step.tone[4]) * x + step.tone[3];
-  rolled = ((rolled * x + step.tone[2]) * x + step.tone[1]) * x + step.tone[0];
-  return times(light, rolled / most);
+  return clamped(light, 0.0f, step.ceiling);
 }
 
 FORMULA Pixel apply(Pixel pixel, ConvertStep step) {
-  Rgb light = transformed(to_linear(step.from_curve, pixel.color), step.gamut);
-  if (step.maps_tone != 0) light = map_tone(light, step);
-  pixel.color = from_linear(step.to_curve, clamped(light, 0.0f, step.ceiling));
+  Rgb light = into_range(into_gamut(to_linear(step.from_curve, pixel.color), step), step);
+  pixel.color = from_linear(step.to_curve, light);
   return pixel;
 }
 

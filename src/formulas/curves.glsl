@@ -24,11 +24,13 @@ FORMULA Real srgb_to_linear(Real v) {
   return pick(above(v, 0.04045f), curve * x + 0.000950590591f, v * (1.0f / 12.92f));
 }
 
-// 0.14 codes. In the fourth root, the curve is nearly a parabola.
+// 0.18 codes. In the fourth root, the curve is nearly a parabola. The odd powers almost cancel, so
+// the second root may be rough.
 FORMULA Real linear_to_srgb(Real v) {
-  Real x = sqrt(sqrt(max(v, 0.0f)));
-  Real curve = (x * 0.0425664f - 0.23690398f) * x + 1.03532064f;
-  return pick(above(v, 0.0031308f), (curve * x + 0.227592185f) * x - 0.0684504658f, v * 12.92f);
+  Real root = sqrt(max(v, 0.003f));
+  Real even = (root * 0.0425664f + 1.03532064f) * root - 0.0684504658f;
+  Real curve = (root * -0.23690398f + 0.227592185f) * rough_sqrt(root) + even;
+  return pick(above(v, 0.0031308f), curve, v * 12.92f);
 }
 
 // HDR curves have no negative side; this slope lends them one that adds no visible light.
