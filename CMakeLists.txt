@@ -5,6 +5,10 @@ string(REGEX MATCH "[0-9.]+" version "${version}")
 project(stagelight VERSION ${version} DESCRIPTION "A real-time video compositor" LANGUAGES C CXX)
 
 option(STAGELIGHT_VULKAN "Build the Vulkan back end" ON)
+include(CMakeDependentOption)
+cmake_dependent_option(STAGELIGHT_SHADERS "Build the compiler for users' shaders, which needs glslang"
+  ON STAGELIGHT_VULKAN OFF)
+option(STAGELIGHT_OBS_SHADERS "Let it read OBS's dialects, which need glslang's HLSL front end" ON)
 option(STAGELIGHT_MEDIA "Build stagelight::media and the command, which need FFmpeg" ON)
 option(STAGELIGHT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(STAGELIGHT_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})

@@ -64,8 +64,12 @@ endfunction()
 set(system_libs ${CMAKE_DL_LIBS} ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
 list(FILTER system_libs INCLUDE REGEX "^(dl|m|stdc\\+\\+|c\\+\\+)$")
 list(TRANSFORM system_libs PREPEND -l)
+if(STAGELIGHT_SHADERS)
+  set(compiler_module spirv)
+  list(PREPEND system_libs -lglslang-default-resource-limits)
+endif()
 install_pkg_config(core "${PROJECT_DESCRIPTION}"
-  STATIC_MODULES fmt libhwy tbb
+  STATIC_MODULES fmt libhwy tbb ${compiler_module}
   STATIC_LIBS ${system_libs} -pthread)
 if(STAGELIGHT_MEDIA)
   install_pkg_config(media "Scene files, decoding, encoding and text for Stagelight"

@@ -8,6 +8,7 @@ target_link_libraries(stagelight_core PRIVATE fmt::fmt glm::glm Threads::Threads
 add_subdirectory(color)
 add_subdirectory(image)
 add_subdirectory(effect)
+add_subdirectory(shader)
 add_subdirectory(plan)
 add_subdirectory(cpu)
 add_subdirectory(vulkan)

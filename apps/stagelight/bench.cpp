@@ -18,22 +18,30 @@ class FrameChanger {
 
   void apply(Layer& layer) {
     if (auto* frame = std::get_if<Frame>(&layer.source); frame != nullptr && *frame) {
-      Frame& changed = changed_[frame->content_id()];
-      if (!changed) changed = change_(*frame);
-      *frame = changed;
+      Frame& result = changed_[frame->content_id()];
+      if (!result) result = change_(*frame);
+      *frame = result;
     } else if (auto* group = std::get_if<Group>(&layer.source)) {
       for (Layer& member : group->layers) apply(member);
+    } else if (auto* mesh = std::get_if<Mesh>(&layer.source)) {
+      mesh->texture = changed(mesh->texture);
+    } else if (auto* generator = std::get_if<ShaderEffect>(&layer.source)) {
+      for (auto& input : generator->inputs) input.second = changed(input.second);
     }
     for (Effect& effect : layer.effects) {
-      for (const EffectInput& input : type_of(effect).inputs) {
-        Layer copy = *input.get(effect);
-        apply(copy);
-        input.set(effect, std::make_shared<const Layer>(std::move(copy)));
-      }
+      for (const EffectInput& input : type_of(effect).inputs)
+        input.set(effect, changed(input.get(effect)));
     }
   }
 
  private:
+  std::shared_ptr<const Layer> changed(const std::shared_ptr<const Layer>& input) {
+    if (!input) return nullptr;
+    Layer copy = *input;
+    apply(copy);
+    return std::make_shared<const Layer>(std::move(copy));
+  }
+
   Change change_;
   std::map<std::uint64_t, Frame> changed_;
 };

@@ -51,6 +51,9 @@ int main(int argc, char** argv) {
     const auto options = app::parse_options(argc, argv);
     return options ? app::run(*options) : app::done;
   } catch (const Error& error) {
+    // A stuck driver's threads may still be running, and its exit handlers would wait or crash.
+    if (error.code() == ErrorCode::device_lost)
+      std::_Exit(app::complain(error.what(), app::failed));
     return app::complain(error.what(),
                          error.code() == ErrorCode::usage ? app::wrong_usage : app::failed);
   } catch (const std::bad_alloc&) {

@@ -132,7 +132,8 @@ void declare_shortcuts(CLI::App& command, Shortcuts& shortcuts) {
   add.number("--rotate", "DEGREES", "Clockwise; a quarter turn also turns the canvas",
              shortcuts.rotate, -1e6, 1e6);
   add.text("--key", "COLOR|auto", "Remove a green, blue or yellow screen", shortcuts.key);
-  add.option("--effect", "NAME|FILE", "Add an effect, or a .cube look-up table; may repeat",
+  add.option("--effect", "NAME|FILE",
+             "Add an effect, a shader or a .cube look-up table; may repeat",
              [&](const std::string& text) {
                shortcuts.effects.push_back(text);
                return true;
@@ -175,6 +176,9 @@ void declare_running(CLI::App& command, Options& options) {
       "auto, vulkan or cpu");
   add.number("--threads", "N", "CPU threads for compositing; 0 is one for each core",
              options.renderer.threads, 0, 1024);
+  add.number("--gpu-timeout", "SECONDS",
+             "Give up on a frame that takes longer; by default 20, or 300 on a software driver",
+             options.renderer.timeout_seconds, 0.001, 1e6);
   CLI::Option* quiet = add.flag("-q,--quiet", "Print errors only", options.is_quiet);
   add.flag("-v,--verbose", "Also print the device, the codecs and the speed", options.is_verbose)
       ->excludes(quiet);
@@ -209,7 +213,7 @@ void declare(CLI::App& app, Options& options) {
   add_command(Command::devices, "devices", "List the back ends and GPUs found");
   Declarer effects(
       add_command(Command::effects, "effects", "List the effects and their parameters"), "Options");
-  effects.text("NAME", "", "Only this effect", options.input);
+  effects.text("NAME", "", "Only this effect, or the shader in this file", options.input);
   effects.flag("--markdown", "Print the reference page", options.wants_markdown)
       ->excludes("--json");
   add_command(Command::schema, "schema", "Print the JSON Schema of scene files, for editors");

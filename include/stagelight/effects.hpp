@@ -8,6 +8,7 @@
 #include "stagelight/frame.hpp"
 #include "stagelight/geometry.hpp"
 #include "stagelight/lookup_table.hpp"
+#include "stagelight/shader.hpp"
 
 // registry.hpp gives the range of every parameter. Lengths are canvas pixels before the layer's
 // `scale`, so an effect looks the same on a small clip and a large one.
@@ -94,6 +95,26 @@ struct Mask {
   bool invert = false;
 };
 
-using Effect = std::variant<ColorKey, ChromaKey, LumaKey, ColorAdjust, Lut, Blur, Shadow, Mask>;
+enum class ReliefPrimitive { points, lines, triangles };
+
+/// The picture as a surface, one unit high and centred on the origin, whose height toward the
+/// viewer is `depth` times its encoded BT.601 luma. The camera looks at the origin, as a View does.
+/// It is drawn by Vulkan; see Backend.
+struct Relief {
+  double depth = 0.3;
+  ReliefPrimitive primitive = ReliefPrimitive::triangles;
+  /// Columns and rows of cells, each with a vertex at its centre. Unset, it suits the primitive.
+  std::optional<Vec2> grid{};
+  std::optional<double> point_size{};  ///< Also the width of lines. Unset, it suits the grid.
+  double smoothing = 0.012;            ///< The sigma of a blur of the heights, in units.
+  double shading = 0.6;                ///< How much slopes are lit and shaded.
+  double yaw = -20;
+  double pitch = -25;
+  double fov = 30;
+  double distance = 2.7;
+};
+
+using Effect = std::variant<ColorKey, ChromaKey, LumaKey, ColorAdjust, Lut, Blur, Shadow, Mask,
+                            Relief, ShaderEffect>;
 
 }  // namespace stagelight

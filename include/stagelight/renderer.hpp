@@ -16,6 +16,8 @@
 
 namespace stagelight {
 
+/// Only Vulkan draws shaders, meshes and reliefs. Without a GPU, `automatic` hands the frames that
+/// have one to a software driver, and logs that it does; `cpu` refuses them.
 enum class Backend {
   automatic,  ///< A hardware GPU if there is one, else the CPU.
   vulkan,     ///< The best Vulkan device, even a software one.
@@ -35,6 +37,9 @@ struct Device {
 /// Everything that can render, with the choice of Backend::automatic first.
 std::vector<Device> devices();
 
+/// What a test can make the Vulkan back end meet when it waits for the device.
+enum class Fault { none, timeout, lost_device };
+
 struct RendererOptions {
   Backend backend = Backend::automatic;
   int threads = 0;  ///< For compositing on the CPU; 0 is one for each core.
@@ -44,6 +49,10 @@ struct RendererOptions {
   /// Keeps the host's view of staging memory apart from the GPU's, as a driver without coherent
   /// memory may, so that a missing flush shows on any driver. For tests: it is slow.
   bool emulate_incoherent_memory = false;
+  Fault inject_fault = Fault::none;
+  /// Waiting longer than this for a Vulkan device ends in ErrorCode::device_lost. Unset, 20 seconds
+  /// for a GPU and 300 for a software driver.
+  std::optional<double> timeout_seconds{};
   /// Where compiled shaders are kept between runs. Unset, `stagelight` in the user's cache folder;
   /// empty, nowhere.
   std::optional<std::filesystem::path> cache_directory{};
@@ -86,7 +95,7 @@ class Renderer {
   explicit Renderer(const RendererOptions& options = {});
   Renderer(Renderer&&) noexcept;
   Renderer& operator=(Renderer&&) noexcept;
-  /// Waits for the frames in flight.
+  /// Waits for the frames in flight. What a device that is stuck still uses is never freed.
   ~Renderer();
 
   /// Returns at once; blocks only while `frames_in_flight` are unfinished. Throws, before any

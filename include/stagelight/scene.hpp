@@ -10,6 +10,8 @@
 #include "stagelight/effects.hpp"
 #include "stagelight/frame.hpp"
 #include "stagelight/geometry.hpp"
+#include "stagelight/mesh.hpp"
+#include "stagelight/shader.hpp"
 
 namespace stagelight {
 
@@ -37,7 +39,8 @@ struct Group {
 };
 
 /// An empty Frame or a null Graphic shows nothing.
-using Source = std::variant<Frame, Color, Group, std::shared_ptr<const Graphic>>;
+using Source =
+    std::variant<Frame, Color, Group, std::shared_ptr<const Graphic>, Mesh, ShaderEffect>;
 
 enum class Mirror { none, horizontal, vertical, both };
 enum class Fit { contain, cover, stretch };

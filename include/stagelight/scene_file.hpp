@@ -17,9 +17,10 @@ namespace stagelight {
 struct Shortcuts {
   std::optional<Rect> crop{};
   std::optional<std::string> mirror{};
-  std::optional<double> rotate{};      ///< A quarter turn becomes the layer's `orientation`.
-  std::optional<std::string> key{};    ///< The colour for a `chroma_key`, or "auto".
-  std::vector<std::string> effects{};  ///< Names of effects, or `.cube` files. They follow `key`.
+  std::optional<double> rotate{};    ///< A quarter turn becomes the layer's `orientation`.
+  std::optional<std::string> key{};  ///< The colour for a `chroma_key`, or "auto".
+  /// Names of effects, shader files or `.cube` files. They follow `key`.
+  std::vector<std::string> effects{};
   /// A file or colour that covers the canvas behind the layer, looping, under the id "background".
   /// The default size, rate and length stay those of the layer.
   std::optional<std::string> over{};
@@ -59,7 +60,8 @@ class SceneFile {
 /// A JSON Schema (draft 7) of scene files, for editors.
 std::string scene_schema();
 
-/// The effects with their parameters and inputs: all of them, or the one called `name`.
+/// The effects with their parameters and inputs: all of them, the one called `name`, or the shader
+/// in the file `name`.
 enum class ReferenceStyle { text, markdown, json };
 std::string describe_effects(ReferenceStyle style, std::string_view name = {});
 

@@ -27,6 +27,8 @@ struct TimelineOptions {
   std::optional<FrameRate> fps{};  ///< Replaces the scene's.
   /// If set, pictures are decoded into memory that it lends. It must outlive the timeline.
   const Renderer* renderer = nullptr;
+  /// Effects from code, which the scene can then name as it names the built-in ones.
+  std::vector<Shader> effects{};
   Log log{};
 };
 

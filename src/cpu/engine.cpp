@@ -168,7 +168,9 @@ class Engine final : public plan::Engine {
     tbb::parallel_for_each(wave, [&](plan::ImageId id) {
       std::visit(
           [&]<class Origin>(const Origin& origin) {
-            if constexpr (!std::is_same_v<Origin, Frame>) run(origin, views_, views_[id]);
+            if constexpr (!std::is_same_v<Origin, Frame> &&
+                          !std::is_same_v<Origin, plan::RasterPass>)
+              run(origin, views_, views_[id]);
           },
           graph.images[id].origin);
     });

@@ -7,6 +7,10 @@
 #include "stagelight/registry.hpp"
 
 namespace stagelight::effect {
+
+/// The reach of an effect that may read any pixel for any other.
+inline constexpr double unbounded_reach = 1e8;
+
 namespace detail {
 
 template <class Field>
@@ -23,6 +27,8 @@ Value to_value(const Field& field, const std::vector<std::string>& choices) {
     return index < choices.size() ? choices[index] : std::to_string(index);
   } else if constexpr (std::is_same_v<Field, int>) {
     return static_cast<double>(field);
+  } else if constexpr (std::is_same_v<Field, std::array<double, 3>>) {
+    return Numbers(field.begin(), field.end());
   } else {
     return field;
   }
@@ -38,6 +44,9 @@ Field from_value(const Value& value, const std::vector<std::string>& choices) {
                               choices.begin());
   } else if constexpr (std::is_same_v<Field, int>) {
     return static_cast<int>(std::get<double>(value));
+  } else if constexpr (std::is_same_v<Field, std::array<double, 3>>) {
+    const auto& numbers = std::get<Numbers>(value);
+    return {numbers[0], numbers[1], numbers[2]};
   } else {
     return std::get<Field>(value);
   }

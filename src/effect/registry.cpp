@@ -9,6 +9,7 @@ namespace stagelight {
 namespace {
 
 using enum ValueType;
+using effect::unbounded_reach;
 
 /// A Gaussian is cut off here, where 6e-5 of its weight is left: 0.2 of an 8-bit code at black.
 constexpr double sigmas_of_reach = 4;
@@ -137,6 +138,37 @@ EffectType mask() {
             }}}};
 }
 
+EffectType relief() {
+  return {"relief",
+          "The picture as a 3D surface, one unit high, that rises toward the viewer where it is "
+          "bright.",
+          Relief{},
+          {of(&Relief::depth,
+              {"depth", "The height of white, in units; z is depth times encoded BT.601 luma.",
+               number, -10, 10}),
+           of(&Relief::primitive,
+              one_of("primitive", "A dot for each cell, a line for each row, or a closed surface.",
+                     {"points", "lines", "triangles"})),
+           of(&Relief::grid,
+              {"grid", "Columns and rows of cells; auto suits the primitive.", scale, 2, 4000}),
+           of(&Relief::point_size,
+              {"point_size",
+               "The diameter of points and the width of lines, in pixels; auto suits the grid.",
+               number, 0, 1000}),
+           of(&Relief::smoothing,
+              {"smoothing", "The sigma of a blur of the heights, in units.", number, 0, 0.1}),
+           of(&Relief::shading, {"shading", "How much slopes are lit and shaded.", number, 0, 1}),
+           of(&Relief::yaw,
+              {"yaw", "Degrees that the camera moves to the right, round the picture's centre.",
+               number}),
+           of(&Relief::pitch, {"pitch", "Degrees that it then moves up.", number}),
+           of(&Relief::fov, {"fov", "Its vertical field of view, in degrees.", number, 1, 170}),
+           of(&Relief::distance, {"distance", "From the camera to the picture's centre, in units.",
+                                  number, 0.01, 1000})},
+          {},
+          [](const Effect&) { return unbounded_reach; }};
+}
+
 std::vector<Property<Layer>> make_layer_properties() {
   return {
       key(&Layer::visible, {"visible", "false hides the layer.", boolean}),
@@ -179,8 +211,9 @@ std::vector<Property<Layer>> make_layer_properties() {
 
 std::span<const EffectType> effect_types() {
   // In the order of Effect's alternatives.
-  static const std::vector<EffectType> types{color_key(), chroma_key(), luma_key(), color_adjust(),
-                                             lut(),       blur(),       shadow(),   mask()};
+  static const std::vector<EffectType> types{color_key(),    chroma_key(), luma_key(),
+                                             color_adjust(), lut(),        blur(),
+                                             shadow(),       mask(),       relief()};
   return types;
 }
 
@@ -189,10 +222,43 @@ const EffectType* find_effect_type(std::string_view name) {
   return found == effect_types().end() ? nullptr : &*found;
 }
 
-const EffectType& type_of(const Effect& effect) { return effect_types()[effect.index()]; }
+const EffectType& type_of(const Effect& effect) {
+  const auto* shaded = std::get_if<ShaderEffect>(&effect);
+  return shaded != nullptr ? shaded->shader.type() : effect_types()[effect.index()];
+}
 
 std::span<const Property<Layer>> layer_properties() {
   static const std::vector<Property<Layer>> properties = make_layer_properties();
+  return properties;
+}
+
+std::span<const Property<Mesh>> mesh_properties() {
+  static const std::vector properties{
+      effect::bind<Mesh>(&Mesh::primitive,
+                         one_of("primitive", "What the vertices make.",
+                                {"points", "lines", "line_strip", "triangles", "triangle_strip"})),
+      effect::bind<Mesh>(&Mesh::point_size,
+                         {"point_size", "The diameter of points and the width of lines, in pixels.",
+                          number, 0, 1000}),
+      effect::bind<Mesh>(&Mesh::antialias, {"antialias", "Smooths the edges.", boolean})};
+  return properties;
+}
+
+std::span<const Property<View>> view_properties() {
+  static const std::vector properties{
+      effect::bind<View>(&View::eye, {"eye", "Where the camera is.", vec3}),
+      effect::bind<View>(&View::target, {"target", "The point that it looks at.", vec3}),
+      effect::bind<View>(&View::up, {"up", "The direction that shows as up.", vec3}),
+      effect::bind<View>(&View::fov,
+                         {"fov", "The vertical field of view, in degrees.", number, 1, 170}),
+      effect::bind<View>(&View::near_plane,
+                         {"near", "Nothing nearer than this shows.", number, 1e-6}),
+      effect::bind<View>(&View::far_plane,
+                         {"far", "Nothing farther than this shows.", number, 1e-6}),
+      effect::bind<View>(
+          &View::yaw,
+          {"yaw", "Degrees that the eye moves to the right, round the target.", number}),
+      effect::bind<View>(&View::pitch, {"pitch", "Degrees that it then moves up.", number})};
   return properties;
 }
 

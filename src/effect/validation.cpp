@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <glm/geometric.hpp>
+#include <glm/vec3.hpp>
 
 #include "stagelight/error.hpp"
 #include "stagelight/limits.hpp"
@@ -10,13 +12,17 @@
 namespace stagelight {
 namespace {
 
-std::string range_fault(const Parameter& parameter, std::initializer_list<double> numbers) {
+std::string range_fault(const Parameter& parameter, std::span<const double> numbers) {
   for (const double number : numbers) {
     if (std::isnan(number) || number < parameter.min || number > parameter.max) {
       return fmt::format("must be from {} to {}, not {}", parameter.min, parameter.max, number);
     }
   }
   return {};
+}
+
+std::string range_fault(const Parameter& parameter, std::initializer_list<double> numbers) {
+  return range_fault(parameter, std::span(numbers));
 }
 
 std::string number_fault(const Parameter& parameter, double number) {
@@ -47,6 +53,25 @@ std::string expect(const Value& value, std::string_view noun, Check check) {
   return typed != nullptr ? check(*typed) : fmt::format("must be {}", noun);
 }
 
+std::string list_fault(const Parameter& parameter, const Value& value, std::size_t count) {
+  const auto* numbers = std::get_if<Numbers>(&value);
+  if (numbers == nullptr || numbers->size() != count)
+    return fmt::format("must be {} numbers", count);
+  return range_fault(parameter, *numbers);
+}
+
+/// What no single key of a view shows.
+std::string view_fault(const View& view) {
+  const auto vector_of = [](const std::array<double, 3>& v) {
+    return glm::dvec3(v[0], v[1], v[2]);
+  };
+  const glm::dvec3 sight = vector_of(view.target) - vector_of(view.eye);
+  if (glm::length(sight) < 1e-9) return "has its eye at its target";
+  if (glm::length(glm::cross(glm::normalize(sight), vector_of(view.up))) < 1e-9)
+    return "looks along its own up; give it another";
+  return view.near_plane < view.far_plane ? "" : "needs near to be less than far";
+}
+
 class Validator {
  public:
   void check(const std::vector<Layer>& layers) {
@@ -73,18 +98,49 @@ class Validator {
       refuse_if("", "color",
                 range_fault({.min = 0, .max = 1}, {color->r, color->g, color->b, color->a}));
     }
+    if (const auto* mesh = std::get_if<Mesh>(&layer.source)) check(*mesh);
+    if (const auto* generator = std::get_if<ShaderEffect>(&layer.source)) check(Effect(*generator));
     for (const Effect& effect : layer.effects) check(effect);
     if (const auto* group = std::get_if<Group>(&layer.source)) check(group->layers);
     path_.pop_back();
   }
 
+  void check(const Mesh& mesh) {
+    for (const Property<Mesh>& property : mesh_properties())
+      refuse_if("mesh", property.name, find_fault(property, property.get(mesh)));
+    if (mesh.texture) check(*mesh.texture, 0);
+    if (!mesh.view) return;
+    for (const Property<View>& property : view_properties())
+      refuse_if("mesh.view", property.name, find_fault(property, property.get(*mesh.view)));
+    refuse_if("mesh", "view", view_fault(*mesh.view));
+  }
+
+  void check_names(const ShaderEffect& effect) const {
+    refuse_if("", "shader", effect.shader ? "" : "is empty");
+    const ShaderInfo& info = effect.shader.info();
+    for (const auto& [name, value] : effect.params) {
+      if (std::ranges::find(info.parameters, name, &Parameter::name) == info.parameters.end())
+        refuse_if(info.name, name, "is not one of its parameters");
+    }
+    for (const auto& [name, layer] : effect.inputs) {
+      if (std::ranges::find(info.inputs, name, &ShaderInfo::Input::name) == info.inputs.end())
+        refuse_if(info.name, name, "is not one of its inputs");
+    }
+    const ShaderClock& clock = effect.clock;
+    refuse_if(info.name, "clock",
+              range_fault({.min = -1e11, .max = 1e11},
+                          {clock.seconds, clock.seconds_since_last_frame, clock.calendar_seconds}));
+  }
+
   void check(const Effect& effect) {
+    if (const auto* shaded = std::get_if<ShaderEffect>(&effect)) check_names(*shaded);
     const EffectType& type = type_of(effect);
     for (const Property<Effect>& property : type.parameters) {
       refuse_if(type.name, property.name, find_fault(property, property.get(effect)));
     }
     for (const EffectInput& input : type.inputs) {
       const std::shared_ptr<const Layer> layer = input.get(effect);
+      if (!layer && input.is_optional) continue;
       refuse_if(type.name, input.name, layer ? "" : "needs a layer as its input");
       check(*layer, 0);
     }
@@ -118,6 +174,8 @@ std::string find_fault(const Parameter& parameter, const Value& value) {
   const auto anything = [](const auto&) { return std::string(); };
   switch (parameter.type) {
     case ValueType::boolean:
+    case ValueType::toggle:
+    case ValueType::event:
       return expect<bool>(value, "true or false", anything);
     case ValueType::number:
     case ValueType::integer:
@@ -136,6 +194,16 @@ std::string find_fault(const Parameter& parameter, const Value& value) {
       return expect<Rect>(value, "four numbers", [&](const Rect& v) {
         return range_fault(parameter, {v.x, v.y, v.width, v.height});
       });
+    case ValueType::vec3:
+      return list_fault(parameter, value, 3);
+    case ValueType::vec4:
+      return list_fault(parameter, value, 4);
+    case ValueType::matrix:
+      return list_fault(parameter, value, 16);
+    case ValueType::shader_color:
+      if (const auto* numbers = std::get_if<Numbers>(&value))
+        return list_fault(parameter, value, numbers->size() == 3 ? 3 : 4);
+      [[fallthrough]];
     case ValueType::color:
       return expect<Color>(value, "a colour", [](const Color& v) {
         return range_fault({.min = 0, .max = 1}, {v.r, v.g, v.b, v.a});

@@ -30,10 +30,6 @@ image::Layout planar(FormatTraits traits, int bits, bool has_alpha) {
   return image::planar_layout(traits, bits > 8 ? SampleType::u16 : SampleType::u8);
 }
 
-image::Layout half_floats(bool has_alpha) {
-  return image::planar_layout({"planar half floats", 0, 16, false, has_alpha}, SampleType::f16);
-}
-
 bool has_colors_of(const Picture& picture, const Target& target) {
   return picture.light.transfer == target.coding.tags.transfer &&
          picture.light.primaries == target.coding.tags.primaries;
@@ -83,15 +79,20 @@ Box needed_pixels(const Picture& picture, const Affine& to_target, const Box& re
 
 /// Spares linear pictures the trip through a curve and back, so that they too stay untouched.
 void keep_canvas_linear(Target& target, formulas::Encoding& encoding) {
-  if (std::ranges::any_of(target.draws, [](const Draw& draw) { return draw.constants.blends_encoded != 0; })) return;
+  if (std::ranges::any_of(target.draws,
+                          [](const Draw& draw) { return draw.constants.blends_encoded != 0; }))
+    return;
   encoding.curve = formulas::linear_curve;
   const color::Light encoded = color::light_of(target.space);
   const color::Light linear{Transfer::linear, encoded.primaries};
   for (Draw& draw : target.draws) {
-    auto* last = draw.steps.empty() ? nullptr : std::get_if<formulas::ConvertStep>(&draw.steps.back().formula);
+    auto* last = draw.steps.empty()
+                     ? nullptr
+                     : std::get_if<formulas::ConvertStep>(&draw.steps.back().formula);
     if (last == nullptr) {
       draw.steps.push_back({effect::convert_step(encoded, linear), "convert"});
-    } else if (last->from_curve == formulas::linear_curve && last->maps_tone == 0 && last->gamut[0] == 1) {
+    } else if (last->from_curve == formulas::linear_curve && last->maps_tone == 0 &&
+               last->gamut[0] == 1) {
       draw.steps.pop_back();
     } else {
       last->to_curve = formulas::linear_curve;
@@ -110,6 +111,10 @@ Key key_of(const Draw& draw, const Graph& graph) {
 }
 
 }  // namespace
+
+image::Layout half_floats(bool has_alpha) {
+  return image::planar_layout({"planar half floats", 0, 16, false, has_alpha}, SampleType::f16);
+}
 
 ColorSpace working_space(const Picture& picture, ColorSpace canvas) {
   const bool fits_sdr = picture.light.peak == 1 && picture.light.primaries == Primaries::bt709;

@@ -18,6 +18,21 @@ struct Grid {
   }
 };
 
+/// How a raster pass's pictures are coded.
+struct Texels {
+  ColorSpace space = ColorSpace::sdr;
+  bool in_linear_light = false;
+  Alpha alpha = Alpha::premultiplied;
+
+  [[nodiscard]] color::Light light() const {
+    color::Light result = color::light_of(space);
+    if (in_linear_light) result.transfer = Transfer::linear;
+    return result;
+  }
+};
+
+class RasterDraft;
+
 /// Adds the passes that bring pictures onto a target.
 class Builder {
  public:
@@ -40,6 +55,12 @@ class Builder {
   /// Of a baked picture; `sigma` is in local units.
   Picture blurred(Picture picture, double sigma);
 
+  /// Whatever `draw` places, as a source for a raster pass.
+  ImageId texture(Size size, const Texels& texels, const std::function<void(Target&)>& draw);
+
+  /// The result of a raster pass whose last step writes `texels`, with its pixels as local units.
+  Picture raster(RasterDraft draft, const Texels& texels);
+
  private:
   ImageId add_image(Image image);
   ImageId add_composite(Target target);
@@ -54,6 +75,11 @@ class Builder {
   Graph graph_;
   Filters& filters_;
 };
+
+image::Layout half_floats(bool has_alpha);
+
+/// Rounded, and at least 1x1. Past the limit, it throws an Error that names `user`.
+Size checked_size(double width, double height, std::string_view user);
 
 /// The space that a picture can be worked on in without losing anything that the canvas can show.
 ColorSpace working_space(const Picture& picture, ColorSpace canvas);

@@ -25,6 +25,8 @@ class Engine {
   virtual ~Engine() = default;
 
   virtual std::shared_ptr<PendingFrame::Job> submit(std::shared_ptr<const Graph> graph) = 0;
+  /// Call before destroying it. False if a device is stuck in its work: then it must be left alive.
+  virtual bool settle() noexcept { return true; }
   virtual std::shared_ptr<std::byte> lend(std::size_t bytes) = 0;
   virtual Frame upload(const Frame& frame) = 0;
   virtual Frame download(const Frame& frame) = 0;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "plan/raster.hpp"
 #include "stagelight/registry.hpp"
 
 namespace stagelight::plan {
@@ -69,6 +70,21 @@ std::string describe(const WarpPass& pass) {
 std::string describe(const CompositePass& pass) {
   std::string text = "composite\n";
   for (const Draw& draw : pass.draws) text += describe(draw);
+  return text;
+}
+
+std::string describe(const RasterPass& pass) {
+  std::string text = "raster";
+  for (const ImageId source : pass.sources) text += fmt::format(" #{}", source);
+  text += "\n";
+  for (const RasterStep& step : pass.work->steps) {
+    const Surface& target = pass.work->surfaces[step.target];
+    text += fmt::format(
+        "  {} on {}x{}, {}{}{}{}\n", step.module->name, target.size.width, target.size.height,
+        step.module->compute.empty() ? fmt::format("{} vertices", step.vertex_count) : "compute",
+        step.has_depth ? ", depth" : "", step.is_multisampled ? ", multisampled" : "",
+        target.stores != 0 ? ", kept" : "");
+  }
   return text;
 }
 

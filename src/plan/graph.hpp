@@ -85,18 +85,32 @@ struct CompositePass {
   formulas::Encoding encoding{};
 };
 
+struct RasterWork;
+
+/// A user's shader, a mesh or a relief, which only Vulkan runs. What it reads and what it makes are
+/// four planes of half floats. See raster.hpp.
+struct RasterPass {
+  std::vector<ImageId> sources{};
+  /// All that its steps read besides, to be uploaded by their ids.
+  std::vector<std::shared_ptr<const effect::Table>> tables{};
+  std::shared_ptr<const RasterWork> work{};
+};
+
 struct Image {
   image::Layout layout{};
   Size size{};
   /// The same key means the same samples, in this plan or another.
   Key key = 0;
   /// A frame from outside, or the pass that makes the image from earlier ones.
-  std::variant<Frame, ResamplePass, WarpPass, CompositePass> origin{};
+  std::variant<Frame, ResamplePass, WarpPass, CompositePass, RasterPass> origin{};
 
   template <class Visit>
   void for_each_input(Visit visit) const {
     if (const auto* resample = std::get_if<ResamplePass>(&origin)) visit(resample->source);
     if (const auto* warp = std::get_if<WarpPass>(&origin)) visit(warp->source);
+    if (const auto* raster = std::get_if<RasterPass>(&origin)) {
+      for (const ImageId source : raster->sources) visit(source);
+    }
     if (const auto* composite = std::get_if<CompositePass>(&origin)) {
       for (const Draw& draw : composite->draws) {
         if (draw.image != no_image) visit(draw.image);
@@ -108,6 +122,7 @@ struct Image {
 struct Graph {
   std::vector<Image> images;  ///< The last is the output, and comes from a composite pass.
   Output output;
+  bool has_raster_passes = false;
 
   [[nodiscard]] ImageId result() const { return static_cast<ImageId>(images.size()) - 1; }
 

@@ -51,6 +51,11 @@ void LayerPlanner::place_plainly(Target& target, Picture picture, const Window& 
                  {.resample = layer_.resample, .name = layer_.id});
 }
 
+void LayerPlanner::draw_input(Target& target, Layer input, const Parent& parent) {
+  if (input.size == Layer{}.size) input.fit = Fit::stretch;
+  draw_layers(builder_, memory_, target, {&input, 1}, parent);
+}
+
 Picture LayerPlanner::baked(const Grid& grid, bool in_linear_light) {
   return builder_.bake(
       grid, working_space(picture_, target_.space), in_linear_light,
@@ -187,13 +192,10 @@ void LayerPlanner::apply(const Shadow& shadow) {
 }
 
 void LayerPlanner::apply(const Mask& mask) {
-  Layer input = *mask.mask;
-  if (input.size == Layer{}.size) input.fit = Fit::stretch;
   const Grid mask_grid = grid(to_target_.stretch(), extent_);
   Picture matte =
       builder_.bake(mask_grid, ColorSpace::sdr, false, [&](Target& target, const Affine& way) {
-        draw_layers(builder_, memory_, target, {&input, 1},
-                    {placement_.extent, way, mixed_key(place_, effects_left_)});
+        draw_input(target, *mask.mask, {placement_.extent, way, mixed_key(place_, effects_left_)});
       });
   mask_with(mask_grid, std::move(matte),
             {mask.channel == MaskChannel::luma ? 1 : 0,

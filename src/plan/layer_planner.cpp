@@ -75,11 +75,11 @@ Grid LayerPlanner::grid(Vec2 density, const Rect& area) const {
     return std::max(std::round(length * wanted), 1.0) / length;
   };
   Grid result{{whole_to(placement_.extent.x, density.x), whole_to(placement_.extent.y, density.y)}};
-  const Affine to_pixels = result.from_local();
-  result.region = enclosing(to_pixels(area));
+  const Affine way = result.from_local();
+  result.region = enclosing(way(area));
   // A region that follows a moving layer could not be reused, so it must be worth it.
   const Box needed =
-      intersect(snapped_out(enclosing(grown(to_pixels(needed_), 4, 4)), 64), result.region);
+      intersect(snapped_out(enclosing(grown(way(needed_), 4, 4)), 64), result.region);
   const bool is_too_large =
       std::max(result.region.width(), result.region.height()) > limits::pixels_per_side;
   if (!needed.empty() && (is_too_large || needed.area() < result.region.area() / 2))

@@ -15,6 +15,9 @@ struct Parent {
 void draw_layers(Builder& builder, Memory& memory, Target& target, std::span<const Layer> layers,
                  const Parent& parent);
 
+/// From an area to the pixels of a picture that covers it.
+Affine to_pixels(const Rect& area, Size size);
+
 /// Takes one layer from its source, through its effects, to a draw.
 class LayerPlanner {
  public:
@@ -43,12 +46,28 @@ class LayerPlanner {
   void apply(const Blur& blur);
   void apply(const Shadow& shadow);
   void apply(const Mask& mask);
+  /// One that keeps the default size is stretched over its parent.
+  void draw_input(Target& target, Layer input, const Parent& parent);
   void add_step(effect::Step step);
   void place_plainly(Target& target, Picture picture, const Window& window, const Affine& way);
   Picture baked(const Grid& grid, bool in_linear_light);
   void mask_with(const Grid& grid, Picture matte, const formulas::MatteStep& step);
   [[nodiscard]] Vec2 density_to_blur(double sigma) const;
   std::optional<Screen> remembered_screen(const ChromaKey& key);
+
+  // In layer_shaders.cpp.
+  bool load(const ShaderEffect& generator);
+  void apply(const ShaderEffect& effect);
+  Picture shaded(const ShaderEffect& effect, const Rect& area, Size size, const Box& needed,
+                 bool has_picture);
+  /// Each adds a surface: the picture as it is now, or an input.
+  int add_picture(RasterDraft& draft, Size size, const Texels& texels);
+  int add_input(RasterDraft& draft, const Layer& input, const Parent& parent, Size size,
+                const Texels& texels);
+
+  // In layer_meshes.cpp.
+  bool load(const Mesh& mesh);
+  void apply(const Relief& relief);
 
   Builder& builder_;
   Memory& memory_;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "cpu/engine.hpp"
 #include "plan/planner.hpp"
@@ -16,6 +17,9 @@ std::unique_ptr<plan::Engine> make_engine(const RendererOptions& options) {
     throw Error(ErrorCode::invalid_input,
                 "a renderer needs 0 or more threads and at least 1 frame in flight");
   }
+  if (const double timeout = options.timeout_seconds.value_or(1);
+      std::isnan(timeout) || timeout <= 0)
+    throw Error(ErrorCode::invalid_input, "a renderer's timeout must be more than 0 seconds");
   if (options.backend == Backend::vulkan) return vulkan::make_engine(options);
   if (options.backend == Backend::automatic) {
     try {
@@ -25,6 +29,35 @@ std::unique_ptr<plan::Engine> make_engine(const RendererOptions& options) {
     }
   }
   return cpu::make_engine(options);
+}
+
+/// Freeing what a stuck device still uses would hang or crash.
+struct DeleteOnceSettled {
+  void operator()(plan::Engine* engine) const {
+    if (engine->settle()) delete engine;
+  }
+};
+using EnginePointer = std::unique_ptr<plan::Engine, DeleteOnceSettled>;
+
+EnginePointer make_stand_in(RendererOptions options) {
+  const std::string need = "shaders, meshes and reliefs need Vulkan";
+  if (options.backend == Backend::cpu)
+    throw Error(ErrorCode::unsupported, need + "; use the auto or vulkan back end, not cpu");
+  options.backend = Backend::vulkan;
+  try {
+    EnginePointer engine(vulkan::make_engine(options).release());
+    if (options.log) {
+      options.log(
+          LogLevel::info,
+          fmt::format("{}, and there is no GPU, so frames that have one go to {}, which is slow",
+                      need, engine->device().name));
+    }
+    return engine;
+  } catch (const Error& error) {
+    const std::string_view cause = error.what();
+    throw Error(error.code(),
+                fmt::format("{}, but {}", need, cause.substr(0, cause.find(vulkan::cpu_advice))));
+  }
 }
 
 }  // namespace
@@ -45,12 +78,25 @@ bool PendingFrame::is_ready() const { return job_->is_ready(); }
 Frame PendingFrame::wait() const { return job_->wait(); }
 
 struct Renderer::State {
-  std::unique_ptr<plan::Engine> engine;
+  std::shared_ptr<PendingFrame::Job> submit(std::shared_ptr<const plan::Graph> graph) {
+    if (!graph->has_raster_passes || engine->device().backend == Backend::vulkan)
+      return engine->submit(std::move(graph));
+    if (!stand_in) stand_in = make_stand_in(options);
+    // On the CPU back end, every frame is on the host.
+    auto on_host = std::make_shared<plan::Graph>(*graph);
+    on_host->output.residency = Residency::host;
+    return stand_in->submit(std::move(on_host));
+  }
+
+  RendererOptions options;
+  EnginePointer engine;
+  EnginePointer stand_in{};  ///< For the frames that the CPU cannot make.
   plan::Memory memory{};
 };
 
 Renderer::Renderer(const RendererOptions& options)
-    : state_(std::make_unique<State>(State{make_engine(options)})) {
+    : state_(
+          std::make_unique<State>(State{options, EnginePointer(make_engine(options).release())})) {
   state_->memory.download = [engine = state_->engine.get()](const Frame& frame) {
     return engine->download(frame);
   };
@@ -61,12 +107,12 @@ Renderer& Renderer::operator=(Renderer&&) noexcept = default;
 Renderer::~Renderer() = default;
 
 PendingFrame Renderer::submit(const Scene& scene, const Output& output) {
-  return PendingFrame(state_->engine->submit(
+  return PendingFrame(state_->submit(
       std::make_shared<const plan::Graph>(plan::make_graph(scene, output, state_->memory))));
 }
 
 PendingFrame Renderer::submit(const Plan& plan) {
-  return PendingFrame(state_->engine->submit(plan.graph_));
+  return PendingFrame(state_->submit(plan.graph_));
 }
 
 std::shared_ptr<std::byte> Renderer::lend(std::size_t bytes) const {
@@ -85,6 +131,17 @@ Frame Renderer::download(const Frame& frame) { return state_->engine->download(f
 
 const Device& Renderer::device() const { return state_->engine->device(); }
 
-RendererCounters Renderer::counters() const { return state_->engine->counters(); }
+RendererCounters Renderer::counters() const {
+  RendererCounters total = state_->engine->counters();
+  if (!state_->stand_in) return total;
+  const RendererCounters more = state_->stand_in->counters();
+  using Counters = RendererCounters;
+  for (const auto count :
+       {&Counters::frames, &Counters::passes_run, &Counters::passes_reused, &Counters::allocations,
+        &Counters::bytes_uploaded, &Counters::bytes_staged, &Counters::bytes_downloaded}) {
+    total.*count += more.*count;
+  }
+  return total;
+}
 
 }  // namespace stagelight

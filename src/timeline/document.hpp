@@ -50,5 +50,8 @@ class Object {
   std::vector<std::string> asked_;
 };
 
+/// Reads the lists of a mesh whose primitive is set. Positions in 3D give it a view if it has none.
+void read_geometry(Object& object, Mesh& mesh);
+
 }  // namespace timeline
 }  // namespace stagelight

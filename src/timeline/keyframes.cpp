@@ -63,6 +63,12 @@ struct Mixer {
     return Rect{mix(a.x, b.x), mix(a.y, b.y), mix(a.width, b.width), mix(a.height, b.height)};
   }
 
+  Value operator()(Numbers a, const Numbers& b) const {
+    a.resize(std::max(a.size(), b.size()), 1);  // A colour of three numbers is opaque.
+    for (std::size_t i = 0; i < a.size(); ++i) a[i] = mix(a[i], i < b.size() ? b[i] : 1);
+    return a;
+  }
+
   /// Weighted by alpha, as in CSS, so that a fade from "transparent" does not pass through grey.
   Value operator()(const Color& a, const Color& b) const {
     const double alpha = std::lerp(a.a, b.a, share);
@@ -113,10 +119,20 @@ void Track::settle(std::optional<Time> end) {
       fail(here(), fmt::format("lies at {:g} s, before the keyframe ahead of it at {:g} s",
                                media::to_seconds(keyframe.at), media::to_seconds(before.at)));
     }
+    if (keyframe.ease && parameter->type == ValueType::shader_color &&
+        keyframe.value.index() != before.value.index())
+      fail(here(),
+           "cannot move between a colour in quotes and a list of numbers; write both alike");
     if (keyframe.ease && automatic_parts(keyframe.value) != automatic_parts(before.value)) {
       fail(here(), R"(cannot move between "auto" and a number; use numbers, or "ease": "hold")");
     }
   }
+}
+
+bool Track::fires(Time after, Time until) const {
+  return std::ranges::any_of(keyframes, [&](const Keyframe& keyframe) {
+    return keyframe.value == Value(true) && keyframe.at > after && keyframe.at <= until;
+  });
 }
 
 Value Track::at(Time time, Vec2 parent) const {

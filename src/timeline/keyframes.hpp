@@ -47,6 +47,9 @@ struct Track {
 
   /// `parent` lets a length move between pixels and percent.
   [[nodiscard]] Value at(Time time, Vec2 parent) const;
+
+  /// For an event: whether a keyframe sets it between two times.
+  [[nodiscard]] bool fires(Time after, Time until) const;
 };
 
 /// Every track's parameter is a Property<Owner>.

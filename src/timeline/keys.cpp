@@ -103,6 +103,17 @@ std::span<const Property<Transition>> transition_properties() {
   return properties;
 }
 
+std::span<const Property<ShaderKeys>> shader_properties() {
+  static const std::vector properties{
+      key(&ShaderKeys::technique,
+          {"technique", "Of an OBS file; by default Draw, or else the first.", text}),
+      choice_key(&ShaderKeys::pixels, "pixels",
+                 "What the shader reads and writes: sRGB values with straight alpha, or "
+                 "premultiplied light.",
+                 {"encoded", "linear"})};
+  return properties;
+}
+
 std::span<const Property<CanvasKeys>> canvas_properties() {
   static const std::vector properties{
       // The reader checks the upper bound itself, as a limit.

@@ -44,6 +44,12 @@ struct Transition {
   Side from = Side::automatic;
 };
 
+/// Beside `shader`.
+struct ShaderKeys {
+  std::string technique{};
+  ShaderPixels pixels = ShaderPixels::encoded;
+};
+
 /// `fps` aside, which is a number or a fraction.
 struct CanvasKeys {
   std::optional<Vec2> size{};
@@ -58,10 +64,11 @@ std::span<const Property<Fill>> fill_properties();
 std::span<const Property<FileKeys>> file_properties();
 std::span<const Property<media::StatedTags>> color_tag_properties();
 std::span<const Property<Transition>> transition_properties();
+std::span<const Property<ShaderKeys>> shader_properties();
 std::span<const Property<CanvasKeys>> canvas_properties();
 
 /// A layer has exactly one.
-inline constexpr std::array source_keys{"file",      "color",  "text",    "shape",
-                                        "subtitles", "layers", "sequence"};
+inline constexpr std::array source_keys{"file", "color",  "text",   "shape",   "subtitles",
+                                        "mesh", "shader", "layers", "sequence"};
 
 }  // namespace stagelight::timeline

@@ -8,6 +8,7 @@
 
 #include "stagelight/graphics.hpp"
 #include "stagelight/scene_file.hpp"
+#include "stagelight/timeline.hpp"
 #include "timeline/keyframes.hpp"
 #include "timeline/keys.hpp"
 
@@ -33,7 +34,14 @@ struct GroupSource {
 
 struct EffectNode {
   Animated<Effect> effect{};
-  std::vector<Node> inputs;  ///< In the order of its type's.
+  std::vector<Node> inputs;
+  std::vector<std::size_t> input_indices{};  ///< Which of its type's each one is.
+};
+
+struct MeshSource {
+  Animated<Mesh> mesh{};
+  Animated<View> view{};        ///< Used if the mesh has one.
+  std::vector<Node> texture{};  ///< At most one.
 };
 
 /// One instant on a layer's clock.
@@ -76,12 +84,13 @@ struct Node {
   std::string place{};  ///< Its id, or else its path in the scene.
   Animated<Layer> layer{};
   std::variant<Animated<Fill>, FileSource, Animated<Text>, Animated<Shape>, SubtitleSource,
-               GroupSource>
+               GroupSource, MeshSource, EffectNode>
       source{};
   std::vector<EffectNode> effects{};
   Timing timing{};
   Animated<Loudness> loudness{};
   std::optional<Transition> transition{};
+  std::optional<EffectNode> transition_shader{};
   Span span{};
   bool has_sound = false;
 };
@@ -95,10 +104,20 @@ struct Model {
   std::vector<Node> layers{};
   std::size_t first_for_defaults = 0;           ///< The layers before it are a backdrop.
   std::vector<std::filesystem::path> inputs{};  ///< Every file that it reads, itself included.
+  bool listens = false;                         ///< One of its shaders reads the sound.
 };
 
 /// Throws an Error that names the place, but not the scene.
-Model read_model(const SceneFile::Document& document, const Log& log);
+Model read_model(const SceneFile::Document& document, const TimelineOptions& options);
+
+/// Calls `visit` for each list of inputs that runs on the clock of `node`.
+template <class Owner, class Visit>
+void for_each_input_list(Owner& node, const Visit& visit) {
+  if (auto* mesh = std::get_if<MeshSource>(&node.source)) visit(mesh->texture);
+  if (auto* generator = std::get_if<EffectNode>(&node.source)) visit(generator->inputs);
+  for (auto& effect : node.effects) visit(effect.inputs);
+  if (node.transition_shader) visit(node.transition_shader->inputs);
+}
 
 /// Calls `visit` for each of `nodes` and everything in it, in the order written.
 template <class Nodes, class Visit>
@@ -109,7 +128,7 @@ void for_each_node(Nodes& nodes, const Visit& visit, bool with_inputs = true) {
       for_each_node(group->members, visit, with_inputs);
     }
     if (!with_inputs) continue;
-    for (auto& effect : node.effects) for_each_node(effect.inputs, visit, true);
+    for_each_input_list(node, [&](auto& inputs) -> void { for_each_node(inputs, visit, true); });
   }
 }
 

@@ -27,7 +27,9 @@ Vec2 box_of(const Lengths& size, Vec2 parent) {
 
 }  // namespace
 
-std::vector<Layer> Pictures::layers_at(const std::vector<Node>& nodes, Clock clock, Vec2 canvas) {
+std::vector<Layer> Pictures::layers_at(const std::vector<Node>& nodes, Clock clock, Vec2 canvas,
+                                       Sound sound) {
+  sound_ = std::move(sound);
   std::vector<Layer> layers = stack(nodes, clock, canvas);
   playbacks_.end_frame();
   texts_.end_frame();
@@ -43,9 +45,14 @@ std::vector<Layer> Pictures::stack(const std::vector<Node>& nodes, Clock clock, 
     if (own.probe >= Time{} && own.probe < node.span.fade_in && parent.x > 0 && parent.y > 0) {
       // In a sequence, nothing but the layer before can be showing.
       const double progress = media::to_seconds(own.time) / media::to_seconds(node.span.fade_in);
-      layers = transition_layers(*node.transition, progress,
-                                 layers.empty() ? Layer{} : std::move(layers.back()),
-                                 std::move(layer).value_or(Layer{}), parent);
+      Layer from = layers.empty() ? Layer{} : std::move(layers.back());
+      Layer to = std::move(layer).value_or(Layer{});
+      layers = node.transition_shader
+                   ? transition_layers(
+                         std::get<ShaderEffect>(effect_of(*node.transition_shader, own, parent)),
+                         progress, std::move(from), std::move(to))
+                   : transition_layers(*node.transition, progress, std::move(from), std::move(to),
+                                       parent);
     } else if (layer) {
       layers.push_back(std::move(*layer));
     }
@@ -84,6 +91,17 @@ std::optional<Source> Pictures::source_of(const Node& node, Clock own, Clock sou
   }
   if (const auto* group = std::get_if<GroupSource>(&node.source))
     return Group{stack(group->members, source, box)};
+  if (const auto* generator = std::get_if<EffectNode>(&node.source)) {
+    auto shaded = std::get<ShaderEffect>(effect_of(*generator, own, box));
+    shaded.clock = shader_clock(source);
+    return shaded;
+  }
+  if (const auto* shape = std::get_if<MeshSource>(&node.source)) {
+    Mesh mesh = shape->mesh.at(own.time);
+    if (mesh.view) mesh.view = shape->view.at(own.time);
+    if (!shape->texture.empty()) mesh.texture = input_of(shape->texture.front(), own, box);
+    return mesh;
+  }
   return at_place(node.place, [&]() -> std::optional<Source> {
     if (const auto* text = std::get_if<Animated<Text>>(&node.source)) {
       return texts_.of(node, log_at(log_, node.place)).paint(text->at(own.time));
@@ -103,11 +121,29 @@ Effect Pictures::effect_of(const EffectNode& node, Clock own, Vec2 box) {
     key->screen = Screen{*key->color};
   }
   const std::vector<EffectInput>& inputs = type_of(effect).inputs;
-  for (std::size_t index = 0; index < inputs.size(); ++index) {
-    inputs[index].set(effect, std::make_shared<const Layer>(
-                                  evaluate(node.inputs[index], own, box).value_or(Layer{})));
+  for (std::size_t i = 0; i < node.inputs.size(); ++i)
+    inputs[node.input_indices[i]].set(effect, input_of(node.inputs[i], own, box));
+  if (auto* shaded = std::get_if<ShaderEffect>(&effect)) {
+    shaded->clock = shader_clock(own);
+    shaded->sound = sound_;
+    for (const Track& track : node.effect.tracks) {
+      if (track.parameter->type == ValueType::event)
+        shaded->params[track.parameter->name] =
+            track.fires(own.probe - media::frame_time(1, fps_), own.probe);
+    }
   }
   return effect;
+}
+
+std::shared_ptr<const Layer> Pictures::input_of(const Node& node, Clock own, Vec2 box) {
+  return std::make_shared<const Layer>(evaluate(node, own, box).value_or(Layer{}));
+}
+
+ShaderClock Pictures::shader_clock(Clock clock) const {
+  const auto frame = static_cast<std::int64_t>(media::to_seconds(clock.probe) * fps_.per_second());
+  return {.seconds = std::max(media::to_seconds(clock.time), 0.0),
+          .seconds_since_last_frame = frame > 0 ? 1 / fps_.per_second() : 0,
+          .frame = frame};
 }
 
 void Pictures::expect(const Node& node, Time own_time, Time wait) {

@@ -10,10 +10,13 @@ namespace stagelight::timeline {
 /// Evaluates a model's layers at one instant.
 class Pictures {
  public:
-  explicit Pictures(const TimelineOptions& options)
-      : playbacks_(options.renderer), log_(options.log) {}
+  using Sound = std::shared_ptr<const std::vector<float>>;
 
-  std::vector<Layer> layers_at(const std::vector<Node>& nodes, Clock clock, Vec2 canvas);
+  Pictures(const TimelineOptions& options, FrameRate fps)
+      : playbacks_(options.renderer), log_(options.log), fps_(fps) {}
+
+  std::vector<Layer> layers_at(const std::vector<Node>& nodes, Clock clock, Vec2 canvas,
+                               Sound sound);
 
  private:
   /// Painters by layer. One that a frame does not use is dropped, and with it its picture.
@@ -37,6 +40,9 @@ class Pictures {
   std::optional<Source> source_of(const Node& node, Clock own, Clock source, Vec2 box);
   Effect effect_of(const EffectNode& node, Clock own, Vec2 box);
 
+  std::shared_ptr<const Layer> input_of(const Node& node, Clock own, Vec2 box);
+  [[nodiscard]] ShaderClock shader_clock(Clock clock) const;
+
   /// Announces the files that `node` shows at the start of its source, `wait` from now.
   void expect(const Node& node, Time own_time, Time wait);
 
@@ -44,6 +50,8 @@ class Pictures {
   Painters<TextPainter> texts_;
   Painters<ShapePainter> shapes_;
   Log log_;
+  FrameRate fps_;
+  Sound sound_;  ///< Of the frame at hand.
 };
 
 }  // namespace stagelight::timeline

@@ -31,6 +31,8 @@ std::vector<std::string> keys_of_source(std::string_view source) {
   std::vector<std::string> names;
   if (source == "file") names = {"options", "color_tags"};
   if (source == "file") add_names(file_properties(), names);
+  if (source == "shader") names = {"params", "inputs"};
+  if (source == "shader") add_names(shader_properties(), names);
   if (source == "text") add_names(text_properties(), names);
   if (source == "shape") add_names(shape_properties(), names);
   if (source == "subtitles") add_names(subtitle_properties(), names);
@@ -64,7 +66,8 @@ std::string source_of(const Json& json, const std::string& place) {
 
 class Reader {
  public:
-  Reader(const SceneFile::Document& document, const Log& log) : document_(document), log_(log) {}
+  Reader(const SceneFile::Document& document, const TimelineOptions& options)
+      : document_(document), options_(options) {}
 
   Model read() {
     model_.name = document_.name;
@@ -213,7 +216,7 @@ class Reader {
     if (const Json* transition = object.find("transition")) {
       const std::string here = object.place_of("transition");
       if (role != Role::in_sequence) fail(here, "only the layers of a \"sequence\" have one");
-      node.transition = read_object(*transition, here, transition_properties());
+      read_transition(Object(*transition, here), node, depth);
     }
     if (const Json* effects = object.find("effects")) {
       node.effects = read_effects(*effects, object.place_of("effects"), depth);
@@ -236,10 +239,14 @@ class Reader {
       node.source = read_animated(object, text_properties());
     } else if (key == "shape") {
       node.source = read_animated(object, shape_properties());
+    } else if (key == "mesh") {
+      node.source = read_mesh(Object(json, place), depth);
+    } else if (key == "shader") {
+      node.source = read_shader(object, depth);
     } else if (key == "subtitles") {
       const fs::path path = read_path(json, place);
       const auto open = [&] {
-        return std::make_shared<SubtitlePainter>(path, log_at(log_, node.place));
+        return std::make_shared<SubtitlePainter>(path, log_at(options_.log, node.place));
       };
       node.source =
           SubtitleSource{at_place(place, open), read_animated(object, subtitle_properties())};
@@ -289,42 +296,143 @@ class Reader {
   }
 
   EffectNode read_effect(Object object, int depth) {
+    const bool is_file = object.find("shader") != nullptr;
+    EffectNode node = is_file ? read_shader(object, depth) : read_named_effect(object, depth);
+    object.finish();
+    return node;
+  }
+
+  EffectNode read_named_effect(Object& object, int depth) {
     const std::string name = read_text(object.require("type"), object.place_of("type"));
     const EffectType* type = find_effect_type(name);
-    if (type == nullptr) {
+    const auto from_code = std::ranges::find(options_.effects, name,
+                                             [](const Shader& one) { return one.info().name; });
+    if (type == nullptr && from_code == options_.effects.end()) {
       std::vector<std::string> names;
       for (const EffectType& known : effect_types()) names.push_back(known.name);
+      for (const Shader& known : options_.effects) names.push_back(known.info().name);
       fail(object.place(), unknown("effect", name, names));
     }
-    EffectNode node{read_animated<Effect>(object, type->parameters, type->defaults), {}};
+    const Effect defaults = type != nullptr ? type->defaults : use_of(*from_code);
+    type = &type_of(defaults);
+    EffectNode node{read_animated<Effect>(object, type->parameters, defaults), {}};
     if (!type->inputs.empty()) object.find("inputs");
     object.finish();
     for (const Parameter& parameter : type->parameters) {
       if (parameter.type == ValueType::lookup_table) object.require(parameter.name);
     }
-    if (type->inputs.empty()) return node;
-    Object inputs(object.require("inputs"), object.place_of("inputs"));
-    for (const EffectInput& input : type->inputs) inputs.find(input.name);
-    inputs.finish();
-    for (const EffectInput& input : type->inputs) {
-      node.inputs.push_back(read_layer(inputs.require(input.name), inputs.place_of(input.name),
-                                       Role::layer, depth + 1));
-    }
+    if (!type->inputs.empty()) read_inputs(object, node, depth);
     return node;
   }
 
+  Effect use_of(const Shader& shader) {
+    model_.listens = model_.listens || shader.info().listens;
+    return ShaderEffect{shader};
+  }
+
+  /// `shader` names a file, or else an effect from code.
+  Shader load_shader(Object& object) {
+    const std::string place = object.place_of("shader");
+    const std::string name = read_text(object.require("shader"), place);
+    for (const Shader& from_code : options_.effects) {
+      if (from_code.info().name == name) return from_code;
+    }
+    ShaderKeys keys;
+    read_keys(object, shader_properties(), keys);
+    const fs::path path = read_path(name, place);
+    Shader& shader = shaders_[{path, keys.technique, keys.pixels}];
+    if (shader) return shader;
+    shader = at_place(place, [&] { return Shader::read(path, {keys.technique, keys.pixels}); });
+    std::ranges::copy(shader.info().files, std::back_inserter(model_.inputs));
+    return shader;
+  }
+
+  EffectNode read_shader(Object& object, int depth) {
+    EffectNode node{{use_of(load_shader(object))}, {}};
+    if (const Json* json = object.find("params")) {
+      Object params(*json, object.place_of("params"));
+      read_keys<Effect>(params, type_of(node.effect.fixed).parameters, node.effect.fixed,
+                        &node.effect.tracks);
+      params.finish();
+    }
+    read_inputs(object, node, depth);
+    return node;
+  }
+
+  void read_inputs(Object& object, EffectNode& node, int depth) {
+    const std::vector<EffectInput>& wanted = type_of(node.effect.fixed).inputs;
+    const auto* shaded = std::get_if<ShaderEffect>(&node.effect.fixed);
+    const Json none = Json::object();
+    const bool has_none = shaded != nullptr && object.find("inputs") == nullptr;
+    Object inputs(has_none ? none : object.require("inputs"), object.place_of("inputs"));
+    for (const EffectInput& input : wanted) inputs.find(input.name);
+    inputs.finish();
+    for (std::size_t index = 0; index < wanted.size(); ++index) {
+      const std::string& name = wanted[index].name;
+      if (shaded == nullptr || inputs.find(name) != nullptr) {
+        node.inputs.push_back(
+            read_layer(inputs.require(name), inputs.place_of(name), Role::layer, depth + 1));
+      } else if (const fs::path& file = shaded->shader.info().inputs[index].file; !file.empty()) {
+        node.inputs.push_back(
+            {.place = inputs.place_of(name),
+             .layer = {{.size = {auto_length, auto_length}}},
+             .source = FileSource{.location = {model_.inputs.emplace_back(file)}}});
+      } else {
+        continue;
+      }
+      node.input_indices.push_back(index);
+    }
+  }
+
+  void read_transition(Object object, Node& node, int depth) {
+    node.transition.emplace();
+    if (object.find("shader") == nullptr) {
+      read_keys(object, transition_properties(), *node.transition);
+    } else {
+      const auto duration =
+          std::ranges::find(transition_properties(), "duration", &Parameter::name);
+      read_keys<Transition>(object, {duration, 1}, *node.transition);
+      node.transition_shader = read_shader(object, depth);
+      if (!std::get<ShaderEffect>(node.transition_shader->effect.fixed).shader.info().transition) {
+        fail(object.place_of("shader"),
+             "is not a transition, which has the inputs startImage, endImage and progress (ISF), "
+             "or image_a, image_b and transition_time (OBS)");
+      }
+    }
+    object.finish();
+  }
+
+  MeshSource read_mesh(Object object, int depth) {
+    MeshSource source{read_animated(object, mesh_properties())};
+    for (const char* key : {"positions", "indices", "colors", "uvs"}) object.find(key);
+    const Json* texture = object.find("texture");
+    if (const Json* json = object.find("view")) {
+      Object view(*json, object.place_of("view"));
+      source.view = read_animated(view, view_properties());
+      view.finish();
+      source.mesh.fixed.view.emplace();
+    }
+    object.finish();
+    read_geometry(object, source.mesh.fixed);
+    if (texture != nullptr)
+      source.texture.push_back(
+          read_layer(*texture, object.place_of("texture"), Role::layer, depth + 1));
+    return source;
+  }
+
   const SceneFile::Document& document_;
-  const Log& log_;
+  const TimelineOptions& options_;
   Model model_;
   int layer_count_ = 0;
   std::set<std::string> ids_;
   std::map<fs::path, LookupTable> tables_;
+  std::map<std::tuple<fs::path, std::string, ShaderPixels>, Shader> shaders_;
 };
 
 }  // namespace
 
-Model read_model(const SceneFile::Document& document, const Log& log) {
-  return Reader(document, log).read();
+Model read_model(const SceneFile::Document& document, const TimelineOptions& options) {
+  return Reader(document, options).read();
 }
 
 Log log_at(const Log& log, std::string place) {

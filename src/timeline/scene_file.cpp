@@ -256,9 +256,13 @@ void SceneFile::apply(const Shortcuts& shortcuts) {
   }
   if (key) add_effect({{"type", "chroma_key"}, {"color", *key}});
   for (const std::string& effect : effects) {
-    add_effect(media::extension_of(effect) == ".cube"
-                   ? Json{{"type", "lut"}, {"file", from_here(effect, changed.folder)}}
-                   : Json{{"type", effect}});
+    if (media::extension_of(effect) == ".cube") {
+      add_effect({{"type", "lut"}, {"file", from_here(effect, changed.folder)}});
+    } else if (Shader::is_shader_file(effect)) {
+      add_effect({{"shader", from_here(effect, changed.folder)}});
+    } else {
+      add_effect({{"type", effect}});
+    }
   }
   if (over) {
     scene["layers"].insert(scene["layers"].begin(), backdrop(*over, changed.folder));

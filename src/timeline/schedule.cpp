@@ -68,7 +68,7 @@ void measure(Node& node) {
     node.has_sound = std::ranges::any_of(group->members, &Node::has_sound);
   }
   node.has_sound = node.has_sound && node.layer.fixed.visible;
-  for (EffectNode& effect : node.effects) place_layers(effect.inputs, false);
+  for_each_input_list(node, [](std::vector<Node>& inputs) { place_layers(inputs, false); });
 
   const bool is_used_up = span.source_length && span.trim >= *span.source_length;
   if (is_used_up && span.trim > Time{} && span.at_end != AtEnd::hold) {
@@ -135,10 +135,9 @@ void settle_keyframes(std::vector<Node>& nodes, std::optional<Time> parent_end) 
     if (!end && parent_end) end = *parent_end - span.start;
     node.layer.settle(end);
     node.loudness.settle(end);
-    for (EffectNode& effect : node.effects) {
-      effect.effect.settle(end);
-      settle_keyframes(effect.inputs, end);
-    }
+    for (EffectNode& effect : node.effects) effect.effect.settle(end);
+    if (node.transition_shader) node.transition_shader->effect.settle(span.fade_in);
+    for_each_input_list(node, [&](std::vector<Node>& inputs) { settle_keyframes(inputs, end); });
     std::visit(
         [&]<class Kind>(Kind& source) {
           if constexpr (std::is_same_v<Kind, GroupSource>) {
@@ -146,6 +145,11 @@ void settle_keyframes(std::vector<Node>& nodes, std::optional<Time> parent_end) 
             settle_keyframes(source.members, span.source_length ? span.source_length : stated);
           } else if constexpr (std::is_same_v<Kind, SubtitleSource>) {
             source.style.settle(end);
+          } else if constexpr (std::is_same_v<Kind, MeshSource>) {
+            source.mesh.settle(end);
+            source.view.settle(end);
+          } else if constexpr (std::is_same_v<Kind, EffectNode>) {
+            source.effect.settle(end);
           } else if constexpr (!std::is_same_v<Kind, FileSource>) {
             source.settle(end);
           }

@@ -30,6 +30,11 @@ struct ToJson {
   Json operator()(const Color& color) const { return to_string(color); }
   Json operator()(const std::string& text) const { return text; }
   Json operator()(const LookupTable&) const { return nullptr; }
+  Json operator()(const Numbers& numbers) const {
+    Json list = Json::array();
+    for (const double number : numbers) list.push_back(number_json(number));
+    return list;
+  }
   Json operator()(const Lengths& lengths) const {
     return Json::array({length(lengths.x), length(lengths.y)});
   }
@@ -90,6 +95,8 @@ Json plain_schema(const Parameter& parameter) {
       return list_of(any_of({bounded, share}), 2);
     case size:
       return any_of({is_auto, list_of(any_of({bounded, share, is_auto}), 2)});
+    case vec3:
+      return list_of(bounded, 3);
     case rect:
       return list_of(bounded, 4);
     case color:
@@ -125,6 +132,41 @@ Json properties_of(const Table& table, Motion motion) {
   return properties;
 }
 
+/// The keys of anything that names a shader. Its parameters are the file's to say.
+Json shader_keys() {
+  Json keys = properties_of(shader_properties(), Motion::fixed);
+  keys["shader"] =
+      described(of_type("string"), "An ISF .fs, OBS .effect or obs-shaderfilter .shader file.");
+  keys["params"] =
+      described(of_type("object"), "The shader's parameters; stagelight effects FILE lists them.");
+  keys["inputs"] = described({{"type", "object"}, {"additionalProperties", reference("layer")}},
+                             "The shader's other pictures.");
+  return keys;
+}
+
+Json mesh_schema() {
+  const Json numbers = list_of(of_type("number"));
+  Json keys = properties_of(mesh_properties(), Motion::animated);
+  keys["positions"] = described(
+      list_of(numbers), "[x, y] in fractions of the box, or [x, y, z] seen through the view.");
+  keys["indices"] =
+      described(list_of(of_type("integer")), "The order to take the positions in, counted from 0.");
+  keys["colors"] = described(list_of(any_of({of_type("string"), numbers})),
+                             "One for each position, or one for all.");
+  keys["uvs"] = described(list_of(list_of(of_type("number"), 2)),
+                          "For each position, fractions of the texture.");
+  keys["texture"] = reference("layer");
+  keys["view"] = described(closed_object(properties_of(view_properties(), Motion::animated)),
+                           "A perspective camera.");
+  return described(closed_object(keys, {"positions"}), "Points, lines or triangles.");
+}
+
+Json transition_schema() {
+  Json keys = properties_of(transition_properties(), Motion::fixed);
+  keys.update(shader_keys());
+  return described(closed_object(keys), "In a sequence, overlaps the layer with the one before.");
+}
+
 Json effect_schema() {
   Json names = Json::array();
   Json cases = Json::array();
@@ -150,10 +192,13 @@ Json effect_schema() {
         {{"if", one_field("properties", one_field("type", one_field("const", type.name)))},
          {"then", closed_object(properties, required)}});
   }
-  return {{"type", "object"},
-          {"required", Json::array({"type"})},
-          {"properties", one_field("type", one_field("enum", names))},
-          {"allOf", cases}};
+  const Json built_in{{"type", "object"},
+                      {"required", Json::array({"type"})},
+                      {"properties", one_field("type", one_field("enum", names))},
+                      {"allOf", cases}};
+  return {{"if", one_field("required", Json::array({"shader"}))},
+          {"then", closed_object(shader_keys())},
+          {"else", built_in}};
 }
 
 Json layer_schema() {
@@ -170,8 +215,9 @@ Json layer_schema() {
        described(of_type("object"), "FFmpeg's options for opening the file, \"format\" included.")},
       {"color_tags", described(closed_object(properties_of(color_tag_properties(), Motion::fixed)),
                                "Overrides the file's tags.")},
-      {"transition", described(closed_object(properties_of(transition_properties(), Motion::fixed)),
-                               "In a sequence, overlaps the layer with the one before.")}};
+      {"transition", transition_schema()},
+      {"mesh", mesh_schema()}};
+  properties.update(shader_keys());
   properties.update(properties_of(layer_properties(), Motion::animated));
   properties.update(properties_of(timing_properties(), Motion::fixed));
   properties.update(properties_of(loudness_properties(), Motion::animated));
@@ -194,13 +240,14 @@ Json layer_schema() {
 std::string_view type_name(ValueType type) {
   constexpr std::array names{"boolean", "number",   "integer", "quarter turns", "pair",
                              "scale",   "position", "size",    "rectangle",     "color",
-                             "choice",  "text",     "file"};
+                             "choice",  "text",     "file",    "bool",          "event",
+                             "vec3",    "vec4",     "matrix",  "color"};
   return names.at(static_cast<std::size_t>(type));
 }
 
 bool has_range(const Parameter& parameter) {
   return can_animate(parameter) && parameter.type != ValueType::color &&
-         parameter.max < Parameter{}.max;
+         !std::holds_alternative<bool>(parameter.default_value) && parameter.max < Parameter{}.max;
 }
 
 std::string values_of(const Parameter& parameter) {
@@ -248,15 +295,56 @@ std::string effect_page(const EffectType& type, bool is_markdown) {
     add_row(parameter.name, values_of(parameter), default_of(parameter), parameter.description);
   }
   for (const EffectInput& input : type.inputs)
-    add_row("inputs." + input.name, "layer", nullptr, input.description);
+    add_row("inputs." + input.name, "layer", input.is_optional ? Json("none") : Json(),
+            input.description);
   return is_markdown ? page : page + "\n";
+}
+
+/// With the names of types that shaders' authors know.
+Json shader_json(const ShaderInfo& info) {
+  Json shader{{"name", info.name},
+              {"description", info.description},
+              {"techniques", info.techniques},
+              {"inputs", Json::array()},
+              {"parameters", Json::array()}};
+  for (const ShaderInfo::Input& input : info.inputs) shader["inputs"].push_back(input.name);
+  for (const Parameter& parameter : info.parameters) {
+    using enum ValueType;
+    const ValueType type = parameter.type;
+    const auto bound = [&](double value) {
+      const bool is_stated =
+          std::abs(value) < std::numeric_limits<int>::max() && type != toggle && type != event;
+      return is_stated ? number_json(value) : Json();
+    };
+    shader["parameters"].push_back({{"name", parameter.name},
+                                    {"description", parameter.description},
+                                    {"type", type == number    ? "float"
+                                             : type == integer ? "int"
+                                             : type == pair    ? "vec2"
+                                                               : type_name(type)},
+                                    {"default", default_of(parameter)},
+                                    {"min", bound(parameter.min)},
+                                    {"max", bound(parameter.max)}});
+  }
+  return shader;
+}
+
+std::string describe_shader(const Shader& shader, ReferenceStyle style) {
+  const ShaderInfo& info = shader.info();
+  if (style == ReferenceStyle::json)
+    return shader_json(info).dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  std::string page = effect_page(shader.type(), style == ReferenceStyle::markdown);
+  if (info.techniques.size() > 1)
+    page += fmt::format("Techniques: {}\n", fmt::join(info.techniques, ", "));
+  return info.transition ? page + "It can be a transition.\n" : page;
 }
 
 constexpr const char* markdown_introduction = R"(# Effects
 
 A layer's `effects` apply in order, each written as `{"type": NAME, PARAMETER: VALUE, ...}`. Lengths
 are canvas pixels before the layer's `scale`. Every number, pair and colour takes
-[keyframes](scene.md#keyframes). `stagelight effects --markdown` prints this page.
+[keyframes](scene.md#keyframes). [Shaders](shaders.md) from files are effects too.
+`stagelight effects --markdown` prints this page.
 )";
 
 }  // namespace
@@ -296,6 +384,7 @@ std::string scene_schema() {
 }
 
 std::string describe_effects(ReferenceStyle style, std::string_view name) {
+  if (Shader::is_shader_file(name)) return describe_shader(Shader::read(name), style);
   std::vector<std::string> names;
   Json list = Json::array();
   std::string text = style == ReferenceStyle::markdown && name.empty() ? markdown_introduction : "";

@@ -10,6 +10,7 @@ struct Timeline::State {
   Canvas canvas;
   timeline::Pictures pictures;
   timeline::Mixer mixer{};
+  timeline::Mixer mixer_for_shaders{};  ///< It runs on the pictures' thread.
 };
 
 }  // namespace stagelight

@@ -56,17 +56,28 @@ void override_tags(SourceInfo::Picture& picture, const media::Interpretation& re
     picture.frame.alpha = Alpha::premultiplied;
 }
 
+/// At most a second of it, however low the frame rate.
+Pictures::Sound sound_of_frame(Timeline::State& state, std::int64_t frame) {
+  const auto start_of = [&](std::int64_t number) {
+    return media::to_samples(media::frame_time(number, state.canvas.fps));
+  };
+  std::vector<float> samples(
+      2 * std::min<std::int64_t>(start_of(frame + 1) - start_of(frame), sample_rate));
+  state.mixer_for_shaders.mix(state.model.layers, start_of(frame), samples);
+  return std::make_shared<const std::vector<float>>(std::move(samples));
+}
+
 }  // namespace
 
 Timeline::Timeline(const SceneFile& file, const TimelineOptions& options) {
   TimelineOptions own = options;
   own.log = without_repeats(options.log);
   at_place(file.name(), [&] {
-    Model model = read_model(file.document(), own.log);
+    Model model = read_model(file.document(), own);
     const Canvas canvas = schedule(model, own);
     find_screens(model, own.log);
     try_text(model, own.log);
-    state_ = std::make_unique<State>(State{std::move(model), canvas, Pictures(own)});
+    state_ = std::make_unique<State>(State{std::move(model), canvas, Pictures(own, canvas.fps)});
   });
 }
 
@@ -107,10 +118,12 @@ Scene Timeline::scene_at(std::int64_t frame) {
   const Clock clock{time, time + media::frame_time(1, fps) / 4};
   const Size size = model.size.value_or(state_->canvas.size);
   const Vec2 box{static_cast<double>(size.width), static_cast<double>(size.height)};
+  const Pictures::Sound sound = model.listens ? sound_of_frame(*state_, frame) : nullptr;
   return {.size = size,
           .background = model.canvas.at(time).background,
-          .layers = at_place(model.name,
-                             [&] { return state_->pictures.layers_at(model.layers, clock, box); })};
+          .layers = at_place(model.name, [&] {
+            return state_->pictures.layers_at(model.layers, clock, box, sound);
+          })};
 }
 
 void Timeline::mix(std::int64_t first_sample, std::span<float> samples) {

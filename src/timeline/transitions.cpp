@@ -1,5 +1,6 @@
 #include "timeline/transitions.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace stagelight::timeline {
@@ -49,6 +50,19 @@ Layer window(Layer layer, double begin, double end, double shift, bool is_vertic
 }
 
 }  // namespace
+
+std::vector<Layer> transition_layers(ShaderEffect effect, double progress, Layer from, Layer to) {
+  const ShaderInfo::Transition& roles = *effect.shader.info().transition;
+  // In a group of its own, each is laid out as it is before and after, rather than stretched.
+  const auto input = [](Layer layer) {
+    return std::make_shared<const Layer>(Layer{.source = Group{{std::move(layer)}}});
+  };
+  effect.inputs[roles.from] = input(std::move(from));
+  effect.inputs[roles.to] = input(std::move(to));
+  // Keyframes for the parameter itself give the transition an easing.
+  effect.params.try_emplace(roles.progress, std::clamp(progress, 0.0, 1.0));
+  return {{.source = std::move(effect)}};
+}
 
 std::vector<Layer> transition_layers(const Transition& transition, double progress, Layer from,
                                      Layer to, Vec2 box) {

@@ -9,4 +9,7 @@ namespace stagelight::timeline {
 std::vector<Layer> transition_layers(const Transition& transition, double progress, Layer from,
                                      Layer to, Vec2 box);
 
+/// The same, by a shader that is a transition.
+std::vector<Layer> transition_layers(ShaderEffect effect, double progress, Layer from, Layer to);
+
 }  // namespace stagelight::timeline

@@ -11,12 +11,18 @@
 namespace stagelight::timeline {
 namespace {
 
+bool is_number_list(const Json& json) {
+  return json.is_array() &&
+         std::all_of(json.begin(), json.end(), [](const Json& item) { return item.is_number(); });
+}
+
+std::optional<Value> number_list(const Json& json) {
+  return is_number_list(json) ? std::optional<Value>(json.get<Numbers>()) : std::nullopt;
+}
+
 template <std::size_t count>
 std::optional<std::array<double, count>> numbers(const Json& json) {
-  if (!json.is_array() || json.size() != count ||
-      !std::all_of(json.begin(), json.end(), [](const Json& item) { return item.is_number(); })) {
-    return std::nullopt;
-  }
+  if (!is_number_list(json) || json.size() != count) return std::nullopt;
   return json.get<std::array<double, count>>();
 }
 
@@ -45,6 +51,8 @@ std::optional<Value> parse_value(const Json& json, ValueType type) {
   using enum ValueType;
   switch (type) {
     case boolean:
+    case toggle:
+    case event:
       if (json.is_boolean()) return json.get<bool>();
       break;
     case number:
@@ -64,6 +72,13 @@ std::optional<Value> parse_value(const Json& json, ValueType type) {
       if (const auto box = numbers<4>(json))
         return Rect{(*box)[0], (*box)[1], (*box)[2], (*box)[3]};
       break;
+    case vec3:
+    case vec4:
+    case matrix:
+      return number_list(json);
+    case shader_color:
+      if (json.is_array()) return number_list(json);
+      [[fallthrough]];
     case color:
       if (const auto parsed = parse_color(json.is_string() ? json.get<std::string>() : ""))
         return *parsed;
@@ -81,6 +96,8 @@ std::string form_of(const Parameter& parameter) {
   using enum ValueType;
   switch (parameter.type) {
     case boolean:
+    case toggle:
+    case event:
       return "true or false";
     case scale:
       return "a number or [x, y]";
@@ -94,6 +111,12 @@ std::string form_of(const Parameter& parameter) {
       return "[x, y, width, height]";
     case color:
       return R"(a colour: "#rgb", "#rrggbb", "#rrggbbaa" or a CSS name)";
+    case shader_color:
+      return R"(a colour such as "#ff8000", or a list such as [1, 0.5, 0, 1])";
+    case vec3:
+    case vec4:
+    case matrix:
+      return "a list of numbers";
     case choice:
       return fmt::format("a word such as \"{}\"", parameter.choices.front());
     case text:

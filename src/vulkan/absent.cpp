@@ -8,7 +8,8 @@ std::vector<Device> list_devices() { return {}; }
 
 std::unique_ptr<plan::Engine> make_engine(const RendererOptions& /*options*/) {
   throw Error(ErrorCode::no_device,
-              "this build of Stagelight leaves out Vulkan; use the cpu back end");
+              "this build of Stagelight leaves out Vulkan. Build with -DSTAGELIGHT_VULKAN=ON" +
+                  std::string(cpu_advice));
 }
 
 }  // namespace stagelight::vulkan

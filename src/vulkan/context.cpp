@@ -17,8 +17,8 @@ constexpr const char* portability_subset = "VK_KHR_portability_subset";
   throw Error(
       ErrorCode::no_device,
       fmt::format("{}. Install a Vulkan driver (on Debian, libvulkan1 with mesa-vulkan-drivers or "
-                  "the GPU maker's), or use the cpu back end",
-                  cause));
+                  "the GPU maker's){}",
+                  cause, cpu_advice));
 }
 
 vk::raii::Context open_loader() {
@@ -160,7 +160,8 @@ Device describe(const vk::raii::PhysicalDevice& physical) {
 }  // namespace
 
 Context::Context(const RendererOptions& options)
-    : log_(options.log),
+    : injected_fault_(options.inject_fault),
+      log_(options.log),
       loader_(open_loader()),
       instance_(make_instance(loader_, options.validate_vulkan)) {
   if (options.validate_vulkan && log_) messenger_ = make_messenger(instance_, log_);
@@ -173,10 +174,13 @@ Context::Context(const RendererOptions& options)
     throw Error(ErrorCode::no_device, "the only Vulkan driver is a software one");
   }
 
+  timeout_seconds_ = options.timeout_seconds.value_or(description.is_software ? 300 : 20);
   if (!description.is_software) keep_drivers_loaded();
 
   using enum vk::QueueFlagBits;
-  compute.family = *find_family(physical, eCompute);
+  // Only shaders and meshes need one that can draw.
+  compute.family =
+      find_family(physical, eCompute | eGraphics).value_or(*find_family(physical, eCompute));
   const std::optional transfers = find_family(physical, eTransfer, eCompute | eGraphics);
   upload.family = download.family = transfers.value_or(compute.family);
   const std::uint32_t transfer_count =
@@ -191,6 +195,8 @@ Context::Context(const RendererOptions& options)
 
   Features features;
   for (vk::Bool32* feature : needed_in(features)) *feature = VK_TRUE;
+  // For users' vertex shaders that set gl_PointSize.
+  features.get().features.largePoints = physical.getFeatures().largePoints;
   device = vk::raii::Device(
       physical,
       {.pNext = &features.get(),
@@ -204,6 +210,30 @@ Context::Context(const RendererOptions& options)
   download.queue = device.getQueue(download.family, transfer_count - 1);
 }
 
+void Context::await(vk::Semaphore timeline, std::uint64_t value) const {
+  check_alive();
+  try {
+    const vk::Result result =
+        device.waitSemaphores({.semaphoreCount = 1, .pSemaphores = &timeline, .pValues = &value},
+                              static_cast<std::uint64_t>(std::min(timeout_seconds_, 1e9) * 1e9));
+    if (result == vk::Result::eTimeout) fault_ = Fault::timeout;
+  } catch (const vk::DeviceLostError&) {
+    fault_ = Fault::lost_device;
+  }
+  if (injected_fault_ != Fault::none) fault_ = injected_fault_;
+  check_alive();
+}
+
+void Context::check_alive() const {
+  if (fault_ == Fault::lost_device) throw translated(vk::DeviceLostError(""));
+  if (fault_ == Fault::none) return;
+  throw Error(
+      ErrorCode::device_lost,
+      fmt::format(
+          "{} did not finish a frame in {:g} s; a shader may never end, or need a longer timeout",
+          description.name, timeout_seconds_));
+}
+
 Error translated(const vk::SystemError& error) {
   const auto result = static_cast<vk::Result>(error.code().value());
   if (result == vk::Result::eErrorOutOfDeviceMemory ||
@@ -212,7 +242,9 @@ Error translated(const vk::SystemError& error) {
             "the GPU is out of memory; use fewer or smaller layers, or the cpu back end"};
   }
   if (result == vk::Result::eErrorDeviceLost)
-    return {ErrorCode::device_lost, "the GPU was lost; make a new renderer to go on"};
+    return {ErrorCode::device_lost,
+            "the GPU was lost, as after a shader that hangs or a driver reset; make a new renderer "
+            "to go on"};
   return {ErrorCode::no_device, fmt::format("the Vulkan driver failed: {}", error.what())};
 }
 

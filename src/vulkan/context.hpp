@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <vector>
 
@@ -19,7 +20,17 @@ class Context {
   /// Throws ErrorCode::no_device, and says what to install.
   explicit Context(const RendererOptions& options);
 
+  /// Waits for a timeline semaphore, but not past the time limit. Throws ErrorCode::device_lost,
+  /// and once it has, waits no more.
+  void await(vk::Semaphore timeline, std::uint64_t value) const;
+
+  /// Throws as `await` did, if it has.
+  void check_alive() const;
+
  private:
+  Fault injected_fault_;
+  double timeout_seconds_ = 0;
+  mutable std::atomic<Fault> fault_ = Fault::none;
   Log log_;
   vk::raii::Context loader_;
   vk::raii::Instance instance_ = nullptr;

@@ -187,6 +187,11 @@ void DispatchWriter::write(const Frame& frame, plan::ImageId target, const plan:
   }
 }
 
+void DispatchWriter::write(const Frame& frame, plan::ImageId target, const plan::RasterPass& pass) {
+  for (const auto& table : pass.tables) frame.resources.table(*table);
+  dispatches_.emplace_back().raster = target;
+}
+
 Address DispatchWriter::write_steps(const Frame& frame, std::span<const effect::Step> steps) {
   const Address first = block_.size();
   block_.resize(first + steps.size() * sizeof(StepArguments));

@@ -37,6 +37,8 @@ struct Dispatch {
   PushConstants push;
   std::array<int, 3> groups;
   bool waits = false;  ///< For the dispatches before it.
+  /// If set, all else is unused: it marks where the raster pass that makes this image belongs.
+  plan::ImageId raster = plan::no_image;
 };
 
 /// Where an image lies on the device.
@@ -55,7 +57,8 @@ class DispatchWriter {
   };
 
   /// The passes of a wave need only those of earlier waves.
-  void write(const plan::Graph& graph, std::span<const std::vector<plan::ImageId>> waves, const Resources& resources);
+  void write(const plan::Graph& graph, std::span<const std::vector<plan::ImageId>> waves,
+             const Resources& resources);
 
   [[nodiscard]] std::size_t argument_bytes() const { return block_.size(); }
 
@@ -70,6 +73,7 @@ class DispatchWriter {
   void write(const Frame& frame, plan::ImageId target, const plan::ResamplePass& pass);
   void write(const Frame& frame, plan::ImageId target, const plan::WarpPass& pass);
   void write(const Frame& frame, plan::ImageId target, const plan::CompositePass& pass);
+  void write(const Frame& frame, plan::ImageId target, const plan::RasterPass& pass);
   Address write_draw(const Frame& frame, const plan::Draw& draw);
   Address write_steps(const Frame& frame, std::span<const effect::Step> steps);
   /// Fills `bin_starts_` and `bin_lists_`, and returns the length of the longest list.
@@ -79,7 +83,9 @@ class DispatchWriter {
   template <class Value>
   Address append(std::span<const Value> values);
   template <class Value>
-  Address append(const Value& value) { return append(std::span<const Value>(&value, 1)); }
+  Address append(const Value& value) {
+    return append(std::span<const Value>(&value, 1));
+  }
   void note_offset(Address at) { offsets_.push_back(at); }
 
   // Kept from frame to frame for their capacity.

@@ -6,6 +6,7 @@
 #include "vulkan/lane.hpp"
 #include "vulkan/memory.hpp"
 #include "vulkan/pipelines.hpp"
+#include "vulkan/raster.hpp"
 #include "vulkan/staging.hpp"
 
 namespace stagelight::vulkan {
@@ -60,7 +61,20 @@ class Engine final : public plan::Engine {
         downloads_(context_, context_->download, options.frames_in_flight),
         slots_(options.frames_in_flight) {}
 
-  ~Engine() override { drain(); }
+  bool settle() noexcept override {
+    for (Lane* lane : {&uploads_, &passes_, &downloads_}) {
+      try {
+        lane->abandon();
+        if (const Milestone end = lane->submit(); !end.is_reached()) end.wait();
+      } catch (const vk::DeviceLostError&) {
+        break;  // It is as idle as it will get.
+      } catch (const std::exception&) {
+        return false;
+      }
+    }
+    static_cast<void>(context_->device.getDispatcher()->vkDeviceWaitIdle(*context_->device));
+    return true;
+  }
 
   std::shared_ptr<PendingFrame::Job> submit(std::shared_ptr<const plan::Graph> graph) override {
     return in_next_slot([&] { return render(*graph); });
@@ -91,20 +105,22 @@ class Engine final : public plan::Engine {
 
   [[nodiscard]] RendererCounters counters() const override {
     RendererCounters result = counters_;
-    result.allocations = device_pool_->allocations() + staging_pool_->allocations();
+    result.allocations = device_pool_->allocations() + staging_pool_->allocations() +
+                         (raster_ ? raster_->allocations() : 0);
     return result;
   }
 
  private:
   struct Slot {
     std::array<Milestone, 3> ends;
-    std::vector<Lease> memory;
+    std::vector<std::shared_ptr<const void>> memory;
     std::vector<Frame> lent_frames;
   };
 
   template <class Work>
   std::shared_ptr<Job> in_next_slot(const Work& work) {
     return translating_errors([&] {
+      context_->check_alive();
       slot_index_ = (slot_index_ + 1) % static_cast<int>(slots_.size());
       for (const Milestone& end : slot().ends) end.wait();
       slot().memory.clear();
@@ -114,23 +130,21 @@ class Engine final : public plan::Engine {
         slot().ends = {uploads_.submit(), passes_.submit(), downloads_.submit()};
         return job;
       } catch (...) {
-        for (Lane* lane : {&uploads_, &passes_, &downloads_}) lane->abandon();
-        drain();
+        if (!settle()) throw;
         images_.clear();  // Some were never filled.
         tables_.clear();
+        raster_.reset();
         throw;
       }
     });
   }
 
-  /// A lost device is as idle as it will get.
-  void drain() const noexcept {
-    static_cast<void>(context_->device.getDispatcher()->vkDeviceWaitIdle(*context_->device));
-  }
-
   Slot& slot() { return slots_[slot_index_]; }
 
-  Lease held(Lease lease) { return slot().memory.emplace_back(std::move(lease)); }
+  Lease held(Lease lease) {
+    slot().memory.push_back(lease);
+    return lease;
+  }
 
   DeviceStorage own_storage(const Frame& frame) {
     const DeviceStorage& storage = *frame.device_storage();
@@ -195,14 +209,14 @@ class Engine final : public plan::Engine {
     return DeviceStorage{to, packing};
   }
 
-  Address table_address(const effect::Table& table) {
-    return address_of(held(tables_.find_or(table.id, [&] {
+  Lease table_memory(const effect::Table& table) {
+    return held(tables_.find_or(table.id, [&] {
       const std::span bytes = std::as_bytes(std::span(table.values));
       const Lease staged = held(staging_pool_->acquire(bytes.size()));
       std::memcpy(host_of(staged), bytes.data(), bytes.size());
       counters_.bytes_uploaded += bytes.size();
       return send(uploads_.commands(slot_index_), staged, bytes.size());
-    })));
+    }));
   }
 
   std::shared_ptr<Job> read_back(const FrameInfo& info, const DeviceStorage& storage,
@@ -250,7 +264,24 @@ class Engine final : public plan::Engine {
     return fresh;
   }
 
+  void record_passes(const vk::raii::CommandBuffer& commands, const plan::Graph& graph) {
+    std::span rest = writer_.dispatches();
+    while (true) {
+      const auto marker = std::ranges::find_if(
+          rest, [](const Dispatch& one) { return one.raster != plan::no_image; });
+      pipelines_.record(commands, {rest.begin(), marker});
+      if (marker == rest.end()) return;
+      if (!raster_) raster_.emplace(*context_, pipelines_);
+      raster_->record(
+          commands, graph, marker->raster,
+          {placements_, [this](const effect::Table& table) { return table_memory(table); },
+           [this](std::shared_ptr<const void> kept) { slot().memory.push_back(std::move(kept)); }});
+      rest = {marker + 1, rest.end()};
+    }
+  }
+
   std::shared_ptr<Job> render(const plan::Graph& graph) {
+    if (raster_) raster_->next_frame();
     images_.next_frame();
     tables_.next_frame();
     device_pool_->tick();
@@ -259,7 +290,8 @@ class Engine final : public plan::Engine {
     const std::vector<plan::ImageId> fresh = place_images(graph, output);
     writer_.write(
         graph, graph.waves(fresh),
-        {placements_, [this](const effect::Table& table) { return table_address(table); },
+        {placements_,
+         [this](const effect::Table& table) { return address_of(table_memory(table)); },
          [this](std::size_t bytes) { return address_of(held(device_pool_->acquire(bytes))); }});
     const Milestone uploaded = uploads_.submit();
 
@@ -272,7 +304,7 @@ class Engine final : public plan::Engine {
     barrier(commands, Stage::eTransfer | Stage::eComputeShader,
             Access::eTransferWrite | Access::eShaderWrite, Stage::eComputeShader,
             Access::eShaderRead);
-    pipelines_.record(commands, writer_.dispatches());
+    record_passes(commands, graph);
     latest_ = passes_.submit(uploaded);
     counters_.passes_run += fresh.size();
     ++counters_.frames;
@@ -287,6 +319,7 @@ class Engine final : public plan::Engine {
   std::shared_ptr<Pool> device_pool_;
   std::shared_ptr<Pool> staging_pool_;
   Pipelines pipelines_;
+  std::optional<RasterRecorder> raster_;  ///< From the first raster pass on.
   Lane uploads_;
   Lane passes_;
   Lane downloads_;

@@ -4,6 +4,9 @@
 
 namespace stagelight::vulkan {
 
+/// How a message that Vulkan is missing ends.
+inline constexpr std::string_view cpu_advice = "; or use the cpu back end";
+
 /// The usable devices, best first. Empty if Vulkan is not installed.
 std::vector<Device> list_devices();
 

@@ -1,6 +1,5 @@
 #include "vulkan/lane.hpp"
 
-#include <limits>
 #include <utility>
 
 namespace stagelight::vulkan {
@@ -13,20 +12,22 @@ vk::raii::Semaphore make_timeline(const Context& context) {
 
 }  // namespace
 
-bool Milestone::is_reached() const { return value_ == 0 || timeline_->semaphore.getCounterValue() >= value_; }
+bool Milestone::is_reached() const {
+  return value_ == 0 || timeline_->semaphore.getCounterValue() >= value_;
+}
 
 void Milestone::wait() const {
-  if (value_ == 0) return;
-  const vk::SemaphoreWaitInfo info{.semaphoreCount = 1, .pSemaphores = &*timeline_->semaphore, .pValues = &value_};
-  // Without a time limit it succeeds or throws.
-  static_cast<void>(timeline_->context->device.waitSemaphores(info, std::numeric_limits<std::uint64_t>::max()));
+  if (value_ != 0) timeline_->context->await(*timeline_->semaphore, value_);
 }
 
 Lane::Lane(const std::shared_ptr<const Context>& context, const Queue& queue, int slots)
     : queue_(queue),
-      timeline_(std::make_shared<const Milestone::Timeline>(Milestone::Timeline{context, make_timeline(*context)})),
-      pool_(context->device, {.flags = vk::CommandPoolCreateFlagBits::eResetCommandBuffer, .queueFamilyIndex = queue.family}),
-      buffers_(context->device.allocateCommandBuffers({.commandPool = *pool_, .commandBufferCount = static_cast<std::uint32_t>(slots)})) {}
+      timeline_(std::make_shared<const Milestone::Timeline>(
+          Milestone::Timeline{context, make_timeline(*context)})),
+      pool_(context->device, {.flags = vk::CommandPoolCreateFlagBits::eResetCommandBuffer,
+                              .queueFamilyIndex = queue.family}),
+      buffers_(context->device.allocateCommandBuffers(
+          {.commandPool = *pool_, .commandBufferCount = static_cast<std::uint32_t>(slots)})) {}
 
 const vk::raii::CommandBuffer& Lane::commands(int slot) {
   if (open_ == nullptr) {
@@ -42,13 +43,20 @@ Milestone Lane::submit(const Milestone& after) {
   const vk::CommandBuffer commands = **std::exchange(open_, nullptr);
   const std::uint32_t waits = after.value_ == 0 ? 0 : 1;
   const std::uint64_t next = submitted_ + 1;
-  const vk::TimelineSemaphoreSubmitInfo values{.waitSemaphoreValueCount = waits, .pWaitSemaphoreValues = &after.value_,
-                                               .signalSemaphoreValueCount = 1, .pSignalSemaphoreValues = &next};
+  const vk::TimelineSemaphoreSubmitInfo values{.waitSemaphoreValueCount = waits,
+                                               .pWaitSemaphoreValues = &after.value_,
+                                               .signalSemaphoreValueCount = 1,
+                                               .pSignalSemaphoreValues = &next};
   const vk::PipelineStageFlags stages = vk::PipelineStageFlagBits::eAllCommands;
-  queue_.queue.submit(vk::SubmitInfo{.pNext = &values, .waitSemaphoreCount = waits,
-                                     .pWaitSemaphores = waits == 0 ? nullptr : &*after.timeline_->semaphore,
-                                     .pWaitDstStageMask = &stages, .commandBufferCount = 1, .pCommandBuffers = &commands,
-                                     .signalSemaphoreCount = 1, .pSignalSemaphores = &*timeline_->semaphore});
+  queue_.queue.submit(
+      vk::SubmitInfo{.pNext = &values,
+                     .waitSemaphoreCount = waits,
+                     .pWaitSemaphores = waits == 0 ? nullptr : &*after.timeline_->semaphore,
+                     .pWaitDstStageMask = &stages,
+                     .commandBufferCount = 1,
+                     .pCommandBuffers = &commands,
+                     .signalSemaphoreCount = 1,
+                     .pSignalSemaphores = &*timeline_->semaphore});
   return {timeline_, submitted_ = next};
 }
 

@@ -12,27 +12,36 @@ constexpr std::size_t atom_bytes = 256;
 
 vk::MappedMemoryRange in_whole_atoms(const Slab& slab, std::size_t offset, std::size_t count) {
   const std::size_t begin = offset / atom_bytes * atom_bytes;
-  return {.memory = *slab.memory, .offset = begin, .size = image::round_up(offset + count, atom_bytes) - begin};
+  return {.memory = *slab.memory,
+          .offset = begin,
+          .size = image::round_up(offset + count, atom_bytes) - begin};
 }
 
 /// Returns the properties of the memory that it chose: the first of `choices` that there is.
-vk::MemoryPropertyFlags allocate(Slab& slab, vk::BufferUsageFlags usage, std::initializer_list<vk::MemoryPropertyFlags> choices) {
+vk::MemoryPropertyFlags allocate(Slab& slab, vk::BufferUsageFlags usage,
+                                 std::initializer_list<vk::MemoryPropertyFlags> choices) {
   const Context& context = *slab.context;
   const std::array families{context.compute.family, context.upload.family};
   const bool is_shared = families[0] != families[1];
   slab.buffer = context.device.createBuffer(
       {.size = slab.bytes,
-       .usage = usage | vk::BufferUsageFlagBits::eTransferSrc | vk::BufferUsageFlagBits::eTransferDst,
+       .usage =
+           usage | vk::BufferUsageFlagBits::eTransferSrc | vk::BufferUsageFlagBits::eTransferDst,
        .sharingMode = is_shared ? vk::SharingMode::eConcurrent : vk::SharingMode::eExclusive,
        .queueFamilyIndexCount = is_shared ? 2U : 0U,
        .pQueueFamilyIndices = families.data()});
   const vk::MemoryRequirements needs = slab.buffer.getMemoryRequirements();
   const vk::PhysicalDeviceMemoryProperties types = context.physical.getMemoryProperties();
-  const vk::MemoryAllocateFlagsInfo addressable{.flags = vk::MemoryAllocateFlagBits::eDeviceAddress};
+  const vk::MemoryAllocateFlagsInfo addressable{.flags =
+                                                    vk::MemoryAllocateFlagBits::eDeviceAddress};
   for (const vk::MemoryPropertyFlags wanted : choices) {
     for (std::uint32_t i = 0; i < types.memoryTypeCount; ++i) {
-      if ((needs.memoryTypeBits >> i & 1U) == 0 || (types.memoryTypes[i].propertyFlags & wanted) != wanted) continue;
-      slab.memory = context.device.allocateMemory({.pNext = usage ? &addressable : nullptr, .allocationSize = needs.size, .memoryTypeIndex = i});
+      if ((needs.memoryTypeBits >> i & 1U) == 0 ||
+          (types.memoryTypes[i].propertyFlags & wanted) != wanted)
+        continue;
+      slab.memory = context.device.allocateMemory({.pNext = usage ? &addressable : nullptr,
+                                                   .allocationSize = needs.size,
+                                                   .memoryTypeIndex = i});
       slab.buffer.bindMemory(*slab.memory, 0);
       return types.memoryTypes[i].propertyFlags;
     }
@@ -59,24 +68,31 @@ void Slab::invalidate(std::size_t offset, std::size_t count) const {
 std::shared_ptr<Pool> make_device_pool(std::shared_ptr<const Context> context) {
   return std::make_shared<Pool>([context = std::move(context)](std::size_t bytes) {
     Slab slab{.context = context, .bytes = bytes};
-    allocate(slab, vk::BufferUsageFlagBits::eStorageBuffer | vk::BufferUsageFlagBits::eShaderDeviceAddress, {eDeviceLocal});
+    allocate(slab,
+             vk::BufferUsageFlagBits::eStorageBuffer | vk::BufferUsageFlagBits::eUniformBuffer |
+                 vk::BufferUsageFlagBits::eShaderDeviceAddress,
+             {eDeviceLocal});
     slab.address = context->device.getBufferAddress({.buffer = *slab.buffer});
     return slab;
   });
 }
 
-std::shared_ptr<Pool> make_staging_pool(std::shared_ptr<const Context> context, bool emulates_incoherence) {
-  return std::make_shared<Pool>([context = std::move(context), emulates_incoherence](std::size_t bytes) {
-    Slab slab{.context = context, .bytes = bytes};
-    const vk::MemoryPropertyFlags flags = allocate(slab, {}, {eHostVisible | eHostCached | eHostCoherent, eHostVisible | eHostCached, eHostVisible});
-    slab.is_coherent = (flags & eHostCoherent) && !emulates_incoherence;
-    slab.host = slab.mapped = static_cast<std::byte*>(slab.memory.mapMemory(0, VK_WHOLE_SIZE));
-    if (emulates_incoherence) {
-      slab.emulated_cache = image::allocate_aligned(bytes);
-      slab.host = slab.emulated_cache.get();
-    }
-    return slab;
-  });
+std::shared_ptr<Pool> make_staging_pool(std::shared_ptr<const Context> context,
+                                        bool emulates_incoherence) {
+  return std::make_shared<Pool>(
+      [context = std::move(context), emulates_incoherence](std::size_t bytes) {
+        Slab slab{.context = context, .bytes = bytes};
+        const vk::MemoryPropertyFlags flags = allocate(
+            slab, {},
+            {eHostVisible | eHostCached | eHostCoherent, eHostVisible | eHostCached, eHostVisible});
+        slab.is_coherent = (flags & eHostCoherent) && !emulates_incoherence;
+        slab.host = slab.mapped = static_cast<std::byte*>(slab.memory.mapMemory(0, VK_WHOLE_SIZE));
+        if (emulates_incoherence) {
+          slab.emulated_cache = image::allocate_aligned(bytes);
+          slab.host = slab.emulated_cache.get();
+        }
+        return slab;
+      });
 }
 
 }  // namespace stagelight::vulkan

@@ -15,9 +15,12 @@ class Pipelines {
 
   void record(const vk::raii::CommandBuffer& commands, std::span<const Dispatch> dispatches);
 
+  /// For other pipelines to share. Save it after making one.
+  [[nodiscard]] const vk::raii::PipelineCache& cache() const { return cache_; }
+  void save_cache();
+
  private:
   vk::Pipeline pipeline(const Variant& variant);
-  void save_cache();
 
   const Context& context_;
   std::filesystem::path cache_file_;
@@ -28,7 +31,7 @@ class Pipelines {
 };
 
 /// Makes what `from` wrote visible to `to`, for all memory.
-void barrier(const vk::raii::CommandBuffer& commands, vk::PipelineStageFlags from, vk::AccessFlags written,
-             vk::PipelineStageFlags to, vk::AccessFlags accessed);
+void barrier(const vk::raii::CommandBuffer& commands, vk::PipelineStageFlags from,
+             vk::AccessFlags written, vk::PipelineStageFlags to, vk::AccessFlags accessed);
 
 }  // namespace stagelight::vulkan

@@ -11,10 +11,16 @@ add_executable(core_tests
   geometry_test.cpp
   hdr_test.cpp
   keyer_test.cpp
+  mesh_test.cpp
   pictures.cpp
   plate.cpp
   property_test.cpp
   renderer_test.cpp)
+if(STAGELIGHT_SHADERS)
+  target_sources(core_tests PRIVATE shader_test.cpp)
+  set_source_files_properties(shader_test.cpp PROPERTIES
+    COMPILE_DEFINITIONS STAGELIGHT_HAS_OBS_SHADERS=$<BOOL:${STAGELIGHT_OBS_SHADERS}>)
+endif()
 stagelight_configure(core_tests)
 target_compile_definitions(core_tests PRIVATE STAGELIGHT_HAS_VULKAN=$<BOOL:${STAGELIGHT_VULKAN}>)
 target_link_libraries(core_tests PRIVATE stagelight::core glm::glm hwy::hwy GTest::gmock GTest::gtest_main)

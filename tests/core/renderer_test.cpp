@@ -200,7 +200,7 @@ TEST(Color, ReadsCssNotations) {
 }
 
 TEST(Registry, ListsEachEffectWithValidDefaults) {
-  ASSERT_EQ(effect_types().size(), std::variant_size_v<Effect>);
+  ASSERT_EQ(effect_types().size(), std::variant_size_v<Effect> - 1);  // All but shaders.
   for (const EffectType& type : effect_types()) {
     EXPECT_EQ(&type_of(type.defaults), find_effect_type(type.name));
     for (const Property<Effect>& parameter : type.parameters) {
