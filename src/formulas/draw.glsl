@@ -40,7 +40,8 @@ struct DrawConstants {
   int chroma_box[4];
   int offset[2];  // From a canvas pixel to the picture's.
   // A 2x2 quad takes subsampled chroma from a window of 3x3 samples, which starts this far from
-  // the quad's first pixel shifted by the subsampling. Three weights for each column, and each row.
+  // the quad's first pixel shifted by the subsampling. Three weights for each column, and each row;
+  // the first for the second column or row is always 0.
   int window_offset[2];
   float column_weights[6];
   float row_weights[6];

@@ -96,10 +96,11 @@ vk::raii::DebugUtilsMessengerEXT make_messenger(const vk::raii::Instance& instan
 using Features = vk::StructureChain<vk::PhysicalDeviceFeatures2, vk::PhysicalDeviceVulkan11Features,
                                     vk::PhysicalDeviceVulkan12Features>;
 
-std::array<vk::Bool32*, 4> needed_in(Features& features) {
+std::array<vk::Bool32*, 5> needed_in(Features& features) {
   auto& newer = features.get<vk::PhysicalDeviceVulkan12Features>();
   return {&features.get<vk::PhysicalDeviceVulkan11Features>().storageBuffer16BitAccess,
-          &newer.storageBuffer8BitAccess, &newer.bufferDeviceAddress, &newer.timelineSemaphore};
+          &newer.storageBuffer8BitAccess, &newer.bufferDeviceAddress, &newer.timelineSemaphore,
+          &newer.uniformBufferStandardLayout};
 }
 
 std::optional<std::uint32_t> find_family(const vk::raii::PhysicalDevice& physical,

@@ -15,10 +15,14 @@ using image::divide_up;
 #include "vulkan/shaders/arguments.glsl"
 #undef ALIGNED
 
+static_assert(sizeof(CompositeArguments) + uniform_draws * sizeof(DrawArguments) <= uniform_bytes);
 static_assert(resample_columns >= plan::Filter::most_taps + 3);
 
+/// The largest minUniformBufferOffsetAlignment that Vulkan allows.
+constexpr std::size_t uniform_alignment = 256;
+
 constexpr Size tile{2 * tile_quads_across, 2 * tile_quads_down};
-constexpr Size bin_size{bin_tiles * tile.width, bin_tiles* tile.height};
+constexpr Size bin_size{bin_tiles_across * tile.width, bin_tiles_down* tile.height};
 
 template <class Formula>
 constexpr int step_bit = 1 << (effect::Formula(Formula{}).index() - 1);
@@ -38,10 +42,10 @@ int group_outputs(const plan::Filter& filter, int columns) {
   return divide_up(filter.count, divide_up(filter.count, most));
 }
 
-/// Three variants serve every scene, so that a layer that comes in later rarely waits for a
+/// A few variants serve every scene, so that a layer that comes in later rarely waits for a
 /// compiler.
 Variant composite_variant(const plan::Graph& graph, const plan::CompositePass& pass,
-                          bool has_rounds) {
+                          bool has_rounds, bool uses_uniforms) {
   constexpr int keys = step_bit<formulas::ChromaKeyStep> | step_bit<formulas::ColorKeyStep> |
                        step_bit<formulas::LumaKeyStep>;
   bool is_lean =
@@ -54,9 +58,11 @@ Variant composite_variant(const plan::Graph& graph, const plan::CompositePass& p
                graph.images[draw.image].layout.type <= image::SampleType::u16);
     for (const effect::Step& step : draw.steps) steps |= 1 << (step.formula.index() - 1);
   }
-  if (is_lean && (steps & ~keys) == 0) return {Shader::composite, {0, keys}};
-  if (is_lean && steps == step_bit<formulas::ConvertStep>) return {Shader::composite, {0, steps}};
-  return {Shader::composite, {1, -1}};
+  const int fits = uses_uniforms && pass.draws.size() <= uniform_draws ? 1 : 0;
+  if (is_lean && (steps & ~keys) == 0) return {Shader::composite, {0, keys, fits}};
+  if (is_lean && steps == step_bit<formulas::ConvertStep>)
+    return {Shader::composite, {0, steps, fits}};
+  return {Shader::composite, {1, -1, fits}};
 }
 
 }  // namespace
@@ -214,9 +220,9 @@ Address DispatchWriter::write_steps(const Frame& frame, std::span<const effect::
   return first;
 }
 
-Address DispatchWriter::write_draw(const Frame& frame, const plan::Draw& draw) {
+void DispatchWriter::write_draw(const Frame& frame, const plan::Draw& draw, Address steps) {
   DrawArguments arguments{};
-  arguments.steps = write_steps(frame, draw.steps);
+  arguments.steps = steps;
   arguments.step_count = static_cast<int>(draw.steps.size());
   arguments.constants = draw.constants;
   if (draw.image != plan::no_image) {
@@ -227,9 +233,7 @@ Address DispatchWriter::write_draw(const Frame& frame, const plan::Draw& draw) {
     arguments.chroma_shift[0] = layout.traits.chroma_shift_x;
     arguments.chroma_shift[1] = layout.traits.chroma_shift_y;
   }
-  const Address at = append(arguments);
-  note_offset(at + offsetof(DrawArguments, steps));
-  return at;
+  note_offset(append(arguments) + offsetof(DrawArguments, steps));
 }
 
 int DispatchWriter::bin(std::span<const plan::Draw> draws, Size size, Size bins) {
@@ -256,7 +260,7 @@ int DispatchWriter::bin(std::span<const plan::Draw> draws, Size size, Size bins)
       }
     }
     for (std::vector<int>& list : row_bins_) {
-      for (const int i : list) bin_lists_.push_back(draw_offsets_[i]);
+      bin_lists_.insert(bin_lists_.end(), list.begin(), list.end());
       bin_starts_.push_back(static_cast<std::uint32_t>(bin_lists_.size()));
       longest = std::max(longest, list.size());
       list.clear();
@@ -269,8 +273,8 @@ void DispatchWriter::write(const Frame& frame, plan::ImageId target,
                            const plan::CompositePass& pass) {
   const plan::Image& image = frame.graph.images[target];
   const FormatTraits& traits = image.layout.traits;
-  draw_offsets_.clear();
-  for (const plan::Draw& draw : pass.draws) draw_offsets_.push_back(write_draw(frame, draw));
+  step_offsets_.clear();
+  for (const plan::Draw& draw : pass.draws) step_offsets_.push_back(write_steps(frame, draw.steps));
   const Size bins{divide_up(image.size.width, bin_size.width),
                   divide_up(image.size.height, bin_size.height)};
   const int rounds = std::max(divide_up(bin(pass.draws, image.size, bins), draws_per_dispatch), 1);
@@ -281,23 +285,28 @@ void DispatchWriter::write(const Frame& frame, plan::ImageId target,
       sizeof(float) * 4 * spilled_vectors * (tile_quads_across + 1) * tile_quads_down;
   CompositeArguments arguments{
       {},
-      append<Address>(bin_lists_),
+      0,
+      append<std::int32_t>(bin_lists_),
       append<std::uint32_t>(bin_starts_),
       rounds > 1 ? frame.resources.scratch(spill_per_group * groups[0] * groups[1]) : 0,
       {image.size.width, image.size.height},
       {traits.chroma_shift_x, traits.chroma_shift_y},
       traits.has_alpha ? 1 : 0,
       bins.width,
-      pass.encoding};
+      pass.encoding,
+      {}};
   for (int i = 0; i < image.layout.channel_count(); ++i)
     arguments.channels[i] = frame.output_channel(target, i);
+  block_.resize(image::round_up(block_.size(), uniform_alignment));
+  arguments.draws = block_.size() + sizeof arguments;
   const Address at = append(arguments);
-  for (std::size_t i = 0; i < bin_lists_.size(); ++i)
-    note_offset(arguments.draws + i * sizeof(Address));
+  for (std::size_t i = 0; i < pass.draws.size(); ++i)
+    write_draw(frame, pass.draws[i], step_offsets_[i]);
+  note_offset(at + offsetof(CompositeArguments, lists));
   note_offset(at + offsetof(CompositeArguments, draws));
   note_offset(at + offsetof(CompositeArguments, bins));
 
-  const Variant variant = composite_variant(frame.graph, pass, rounds > 1);
+  const Variant variant = composite_variant(frame.graph, pass, rounds > 1, uses_uniforms_);
   for (int round = 0; round < rounds; ++round) {
     dispatches_.push_back({variant, {at, round, round == rounds - 1 ? 1 : 0}, groups, round > 0});
   }

@@ -15,13 +15,17 @@ namespace stagelight::vulkan {
 
 using Address = std::uint64_t;
 
+/// A composite dispatch sees this much from its arguments on as a uniform buffer: the least
+/// maxUniformBufferRange that Vulkan allows.
+inline constexpr std::size_t uniform_bytes = 16384;
+
 enum class Shader { resample, warp, composite };
 
 /// A shader and its specialisation constants. They follow formats and kinds of effect, never a
 /// value that can be animated.
 struct Variant {
   Shader shader = Shader::composite;
-  std::array<std::int32_t, 2> constants{};
+  std::array<std::int32_t, 3> constants{};
 
   auto operator<=>(const Variant&) const = default;
 };
@@ -56,6 +60,9 @@ class DispatchWriter {
     std::function<Address(std::size_t bytes)> scratch;
   };
 
+  /// Mesa's software driver compiles a shader again whenever a uniform that it tests changes.
+  explicit DispatchWriter(bool uses_uniforms) : uses_uniforms_(uses_uniforms) {}
+
   /// The passes of a wave need only those of earlier waves.
   void write(const plan::Graph& graph, std::span<const std::vector<plan::ImageId>> waves,
              const Resources& resources);
@@ -74,7 +81,7 @@ class DispatchWriter {
   void write(const Frame& frame, plan::ImageId target, const plan::WarpPass& pass);
   void write(const Frame& frame, plan::ImageId target, const plan::CompositePass& pass);
   void write(const Frame& frame, plan::ImageId target, const plan::RasterPass& pass);
-  Address write_draw(const Frame& frame, const plan::Draw& draw);
+  void write_draw(const Frame& frame, const plan::Draw& draw, Address steps);
   Address write_steps(const Frame& frame, std::span<const effect::Step> steps);
   /// Fills `bin_starts_` and `bin_lists_`, and returns the length of the longest list.
   int bin(std::span<const plan::Draw> draws, Size size, Size bins);
@@ -88,14 +95,15 @@ class DispatchWriter {
   }
   void note_offset(Address at) { offsets_.push_back(at); }
 
+  bool uses_uniforms_;
   // Kept from frame to frame for their capacity.
   std::vector<std::byte> block_;
   std::vector<Address> offsets_;
   std::vector<Dispatch> dispatches_;
-  std::vector<Address> draw_offsets_;
+  std::vector<Address> step_offsets_;
   std::vector<std::vector<int>> row_bins_;
   std::vector<std::uint32_t> bin_starts_;
-  std::vector<Address> bin_lists_;
+  std::vector<std::int32_t> bin_lists_;
 };
 
 }  // namespace stagelight::vulkan

@@ -55,7 +55,7 @@ class Engine final : public plan::Engine {
       : context_(std::make_shared<const Context>(options)),
         device_pool_(make_device_pool(context_)),
         staging_pool_(make_staging_pool(context_, options.emulate_incoherent_memory)),
-        pipelines_(*context_, options.cache_directory),
+        pipelines_(*context_, options.cache_directory, options.frames_in_flight),
         uploads_(context_, context_->upload, options.frames_in_flight),
         passes_(context_, context_->compute, options.frames_in_flight),
         downloads_(context_, context_->download, options.frames_in_flight),
@@ -297,13 +297,14 @@ class Engine final : public plan::Engine {
 
     const vk::raii::CommandBuffer& commands = passes_.commands(slot_index_);
     const Lease staged = held(staging_pool_->acquire(writer_.argument_bytes()));
-    const Lease arguments = held(device_pool_->acquire(writer_.argument_bytes()));
+    const Lease arguments = held(device_pool_->acquire(writer_.argument_bytes() + uniform_bytes));
+    pipelines_.use_arguments(slot_index_, arguments);
     writer_.place_arguments(host_of(staged), address_of(arguments));
     send(commands, staged, writer_.argument_bytes(), arguments);
     // For the arguments, and for results kept from earlier frames.
     barrier(commands, Stage::eTransfer | Stage::eComputeShader,
             Access::eTransferWrite | Access::eShaderWrite, Stage::eComputeShader,
-            Access::eShaderRead);
+            Access::eShaderRead | Access::eUniformRead);
     record_passes(commands, graph);
     latest_ = passes_.submit(uploaded);
     counters_.passes_run += fresh.size();
@@ -330,7 +331,7 @@ class Engine final : public plan::Engine {
   plan::Recent<DeviceStorage> images_{frames_to_keep};
   plan::Recent<Lease> tables_{30};
   std::vector<Placement> placements_;
-  DispatchWriter writer_;
+  DispatchWriter writer_{!context_->description.is_software};
   RendererCounters counters_;
 };
 

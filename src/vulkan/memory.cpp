@@ -69,7 +69,8 @@ std::shared_ptr<Pool> make_device_pool(std::shared_ptr<const Context> context) {
   return std::make_shared<Pool>([context = std::move(context)](std::size_t bytes) {
     Slab slab{.context = context, .bytes = bytes};
     allocate(slab,
-             vk::BufferUsageFlagBits::eStorageBuffer | vk::BufferUsageFlagBits::eUniformBuffer |
+             vk::BufferUsageFlagBits::eUniformBuffer | vk::BufferUsageFlagBits::eStorageBuffer |
+                 vk::BufferUsageFlagBits::eUniformBuffer |
                  vk::BufferUsageFlagBits::eShaderDeviceAddress,
              {eDeviceLocal});
     slab.address = context->device.getBufferAddress({.buffer = *slab.buffer});

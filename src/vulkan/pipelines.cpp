@@ -17,6 +17,8 @@ constexpr std::uint32_t composite_code[] =
 #include "composite.comp.spv.inc"
     ;
 
+constexpr auto uniform_type = vk::DescriptorType::eUniformBufferDynamic;
+
 /// In the order of Shader.
 constexpr std::array<std::span<const std::uint32_t>, 3> shader_code{resample_code, warp_code,
                                                                     composite_code};
@@ -30,7 +32,7 @@ void barrier(const vk::raii::CommandBuffer& commands, vk::PipelineStageFlags fro
 }
 
 Pipelines::Pipelines(const Context& context,
-                     const std::optional<std::filesystem::path>& cache_directory)
+                     const std::optional<std::filesystem::path>& cache_directory, int slots)
     : context_(context) {
   const std::filesystem::path folder = effect::cache_folder(cache_directory);
   std::string saved;
@@ -46,8 +48,35 @@ Pipelines::Pipelines(const Context& context,
   cache_ = context.device.createPipelineCache(
       {.initialDataSize = saved.size(), .pInitialData = saved.data()});
   const vk::PushConstantRange push{vk::ShaderStageFlagBits::eCompute, 0, sizeof(PushConstants)};
-  layout_ = context.device.createPipelineLayout(
-      {.pushConstantRangeCount = 1, .pPushConstantRanges = &push});
+  const vk::DescriptorSetLayoutBinding binding{0, uniform_type, 1, push.stageFlags};
+  set_layout_ =
+      context.device.createDescriptorSetLayout({.bindingCount = 1, .pBindings = &binding});
+  layout_ = context.device.createPipelineLayout({.setLayoutCount = 1,
+                                                 .pSetLayouts = &*set_layout_,
+                                                 .pushConstantRangeCount = 1,
+                                                 .pPushConstantRanges = &push});
+
+  const vk::DescriptorPoolSize size{uniform_type, static_cast<std::uint32_t>(slots)};
+  pool_ = context.device.createDescriptorPool(
+      {.flags = vk::DescriptorPoolCreateFlagBits::eFreeDescriptorSet,
+       .maxSets = size.descriptorCount,
+       .poolSizeCount = 1,
+       .pPoolSizes = &size});
+  const std::vector layouts(slots, *set_layout_);
+  sets_ = context.device.allocateDescriptorSets({.descriptorPool = *pool_,
+                                                 .descriptorSetCount = size.descriptorCount,
+                                                 .pSetLayouts = layouts.data()});
+}
+
+void Pipelines::use_arguments(int slot, const Lease& arguments) {
+  set_ = *sets_[slot];
+  arguments_ = address_of(arguments);
+  const vk::DescriptorBufferInfo range{*arguments->slab->buffer, arguments->offset, uniform_bytes};
+  context_.device.updateDescriptorSets(vk::WriteDescriptorSet{.dstSet = set_,
+                                                              .descriptorCount = 1,
+                                                              .descriptorType = uniform_type,
+                                                              .pBufferInfo = &range},
+                                       {});
 }
 
 void Pipelines::save_cache() {
@@ -63,7 +92,8 @@ vk::Pipeline Pipelines::pipeline(const Variant& variant) {
   const vk::raii::ShaderModule shader =
       context_.device.createShaderModule({.codeSize = code.size_bytes(), .pCode = code.data()});
   constexpr std::array entries{vk::SpecializationMapEntry{0, 0, 4},
-                               vk::SpecializationMapEntry{1, 4, 4}};
+                               vk::SpecializationMapEntry{1, 4, 4},
+                               vk::SpecializationMapEntry{2, 8, 4}};
   const vk::SpecializationInfo constants{entries.size(), entries.data(), sizeof variant.constants,
                                          variant.constants.data()};
   vk::raii::Pipeline made = context_.device.createComputePipeline(
@@ -88,6 +118,10 @@ void Pipelines::record(const vk::raii::CommandBuffer& commands,
     if (bound == nullptr || *bound != dispatch.variant)
       commands.bindPipeline(vk::PipelineBindPoint::eCompute, pipeline(dispatch.variant));
     bound = &dispatch.variant;
+    if (dispatch.variant.shader == Shader::composite) {
+      commands.bindDescriptorSets(vk::PipelineBindPoint::eCompute, *layout_, 0, set_,
+                                  static_cast<std::uint32_t>(dispatch.push.arguments - arguments_));
+    }
     commands.pushConstants<PushConstants>(*layout_, vk::ShaderStageFlagBits::eCompute, 0,
                                           dispatch.push);
     commands.dispatch(dispatch.groups[0], dispatch.groups[1], dispatch.groups[2]);

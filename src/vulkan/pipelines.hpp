@@ -3,15 +3,20 @@
 #include <filesystem>
 #include <map>
 
-#include "vulkan/context.hpp"
 #include "vulkan/dispatches.hpp"
+#include "vulkan/memory.hpp"
 
 namespace stagelight::vulkan {
 
 /// Compiles each variant when it is first needed, and keeps the driver's cache on disk.
 class Pipelines {
  public:
-  Pipelines(const Context& context, const std::optional<std::filesystem::path>& cache_directory);
+  Pipelines(const Context& context, const std::optional<std::filesystem::path>& cache_directory,
+            int slots);
+
+  /// For the dispatches that are recorded next. `arguments` has `uniform_bytes` of room after its
+  /// contents, and the last frame of `slot` is finished.
+  void use_arguments(int slot, const Lease& arguments);
 
   void record(const vk::raii::CommandBuffer& commands, std::span<const Dispatch> dispatches);
 
@@ -26,6 +31,11 @@ class Pipelines {
   std::filesystem::path cache_file_;
   std::size_t saved_bytes_ = 0;
   vk::raii::PipelineCache cache_ = nullptr;
+  vk::raii::DescriptorSetLayout set_layout_ = nullptr;
+  vk::raii::DescriptorPool pool_ = nullptr;
+  std::vector<vk::raii::DescriptorSet> sets_;  ///< One for each slot.
+  vk::DescriptorSet set_;
+  Address arguments_ = 0;
   vk::raii::PipelineLayout layout_ = nullptr;
   std::map<Variant, vk::raii::Pipeline> pipelines_;
 };

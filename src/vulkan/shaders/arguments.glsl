@@ -59,14 +59,18 @@ struct ALIGNED WarpArguments {
 
 // A thread makes a 2x2 quad. A work group has one more column of them on its left, which is only
 // there to hand its chroma to the next.
-const int tile_quads_across = 16;
-const int tile_quads_down = 15;
-// Each square of this many tiles a side has its own list of draws.
-const int bin_tiles = 4;
+const int tile_quads_across = 31;
+const int tile_quads_down = 4;
+// Each block of so many tiles has its own list of draws.
+const int bin_tiles_across = 2;
+const int bin_tiles_down = 12;
 // Mesa's software driver silently ends a shader's loops after 65535 turns in all. So a long list
 // takes several dispatches, which hand on this many vec4s for each thread.
 const int draws_per_dispatch = 256;
 const int spilled_vectors = 7;
+// A GPU reads constants faster from a uniform buffer than through an address. So many draws fit
+// after their pass in the size that every device offers.
+const int uniform_draws = 36;
 
 struct ALIGNED StepArguments {
   Address formula;
@@ -84,11 +88,13 @@ struct ALIGNED DrawArguments {
   int chroma_shift[2];
   int padding[2];
   DrawConstants constants;
+  int end_padding[3];
 };
 
 struct ALIGNED CompositeArguments {
   ChannelArguments channels[4];
-  Address draws;  // Addresses of DrawArguments, bin after bin.
+  Address draws;  // They follow this struct.
+  Address lists;  // Indices of draws, bin after bin.
   Address bins;   // Where each bin's list starts, and the last one ends.
   Address spill;
   int size[2];
@@ -96,4 +102,5 @@ struct ALIGNED CompositeArguments {
   int has_alpha;
   int bins_across;
   Encoding encoding;
+  int padding[3];
 };

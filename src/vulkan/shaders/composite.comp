@@ -9,19 +9,28 @@ layout(local_size_x = tile_quads_across + 1, local_size_y = tile_quads_down) in;
 layout(constant_id = 0) const int generality = 1;
 // A bit for each kind of step that may occur.
 layout(constant_id = 1) const int step_kinds = -1;
+// Whether the arguments are read as uniforms, or through their addresses.
+layout(constant_id = 2) const int reads_uniforms = 0;
 const bool is_general = generality != 0;
 
 #include "vulkan/shaders/draw.glsl"
 
+layout(binding = 0, std430) uniform Uniforms {
+  CompositeArguments uniform_pass;
+  DrawArguments first_draws[uniform_draws];
+};
+
 REFERENCE(PassReference, CompositeArguments);
-layout(buffer_reference, std430, buffer_reference_align = 8) buffer DrawList { Address of[]; };
+layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Draws { DrawArguments of[]; };
 layout(buffer_reference, std430, buffer_reference_align = 16) buffer Spill { vec4 at[]; };
 
 layout(push_constant) uniform Push {
-  PassReference pass;
+  PassReference pass_reference;
   int round_index;
   int is_last_round;
 };
+
+CompositeArguments pass;
 
 // U and V of each quad's right pixels.
 shared vec4 right_chroma[tile_quads_down][tile_quads_across + 1];
@@ -32,7 +41,7 @@ uint spill_index() {
 }
 
 void spill(Canvas canvas, PackedCarry carry) {
-  Spill to = Spill(pass.value.spill);
+  Spill to = Spill(pass.spill);
   uint i = spill_index();
   to.at[i] = canvas.color.r;
   to.at[i + 1] = canvas.color.g;
@@ -44,7 +53,7 @@ void spill(Canvas canvas, PackedCarry carry) {
 }
 
 void restore(out Canvas canvas, out PackedCarry carry) {
-  Spill from = Spill(pass.value.spill);
+  Spill from = Spill(pass.spill);
   uint i = spill_index();
   canvas = Canvas(rgb(from.at[i], from.at[i + 1], from.at[i + 2]), from.at[i + 3], bvec4(from.at[i + 4]));
   carry = PackedCarry(from.at[i + 5], from.at[i + 6]);
@@ -52,23 +61,23 @@ void restore(out Canvas canvas, out PackedCarry carry) {
 
 void write_quad(ChannelArguments channel, ivec2 corner, uvec4 stored) {
   write_pair(channel, corner.x, corner.y, stored.xy);
-  if (corner.y + 1 < pass.value.size[1]) write_pair(channel, corner.x, corner.y + 1, stored.zw);
+  if (corner.y + 1 < pass.size[1]) write_pair(channel, corner.x, corner.y + 1, stored.zw);
 }
 
 // `samples` has one for each row of the quad, twice.
 void write_subsampled(ChannelArguments channel, ivec2 corner, vec4 samples, vec4 noise) {
-  if (pass.value.chroma_shift[1] != 0) {
+  if (pass.chroma_shift[1] != 0) {
     write_stored(channel, corner.x / 2, corner.y / 2, to_stored(channel, (samples + samples.zwxy) * 0.5 + noise).x);
     return;
   }
   uvec4 stored = to_stored(channel, samples + noise);
   write_stored(channel, corner.x / 2, corner.y, stored.x);
-  if (corner.y + 1 < pass.value.size[1]) write_stored(channel, corner.x / 2, corner.y + 1, stored.z);
+  if (corner.y + 1 < pass.size[1]) write_stored(channel, corner.x / 2, corner.y + 1, stored.z);
 }
 
 void write_codes(Pixel codes, ChromaCarry carry, ivec2 corner, vec4 chroma_before) {
   vec4 noise = dither_at(vec4(corner.x + quad_columns), vec4(corner.y + quad_rows)) * carry.dither;
-  ChannelArguments channels[4] = pass.value.channels;
+  ChannelArguments channels[4] = pass.channels;
   uvec4 first = to_stored(channels[0], codes.color.r + noise);
   if (channels[0].type == packed_samples) {
     write_quad(channels[0], corner, first | to_stored(channels[1], codes.color.g + noise) |
@@ -76,47 +85,58 @@ void write_codes(Pixel codes, ChromaCarry carry, ivec2 corner, vec4 chroma_befor
     return;
   }
   write_quad(channels[0], corner, first);
-  if (pass.value.has_alpha != 0) write_quad(channels[3], corner, to_stored(channels[3], codes.alpha));
-  if (pass.value.chroma_shift[0] == 0) {
+  if (pass.has_alpha != 0) write_quad(channels[3], corner, to_stored(channels[3], codes.alpha));
+  if (pass.chroma_shift[0] == 0) {
     write_quad(channels[1], corner, to_stored(channels[1], codes.color.g + noise));
     write_quad(channels[2], corner, to_stored(channels[2], codes.color.b + noise));
     return;
   }
   vec4 cut = corner.x == 0 ? vec4(1) : carry.cut;
-  vec4 u = chroma_sample(pass.value.encoding, chroma_before.xxyy, codes.color.g.xxzz, codes.color.g.yyww, cut);
-  vec4 v = chroma_sample(pass.value.encoding, chroma_before.zzww, codes.color.b.xxzz, codes.color.b.yyww, cut);
+  vec4 u = chroma_sample(pass.encoding, chroma_before.xxyy, codes.color.g.xxzz, codes.color.g.yyww, cut);
+  vec4 v = chroma_sample(pass.encoding, chroma_before.zzww, codes.color.b.xxzz, codes.color.b.yyww, cut);
   write_subsampled(channels[1], corner, u + carry.detail_u, noise);
   write_subsampled(channels[2], corner, v + carry.detail_v, noise);
 }
 
 void main() {
+  if (reads_uniforms != 0) {
+    pass = uniform_pass;
+  } else {
+    pass = pass_reference.value;
+  }
   ivec2 thread = ivec2(gl_LocalInvocationID.xy);
   ivec2 corner = 2 * (ivec2(gl_WorkGroupID.xy) * ivec2(tile_quads_across, tile_quads_down) + thread - ivec2(1, 0));
-  int curve = is_general ? pass.value.encoding.curve : srgb_curve;
+  int curve = is_general ? pass.encoding.curve : srgb_curve;
 
-  uvec2 bin_at = gl_WorkGroupID.xy / bin_tiles;
-  uint bin = bin_at.y * pass.value.bins_across + bin_at.x;
-  uint begin = Words(pass.value.bins).at[bin] + round_index * draws_per_dispatch;
-  uint end = min(Words(pass.value.bins).at[bin + 1], begin + draws_per_dispatch);
+  uvec2 bin_at = gl_WorkGroupID.xy / uvec2(bin_tiles_across, bin_tiles_down);
+  uint bin = bin_at.y * pass.bins_across + bin_at.x;
+  uint begin = Words(pass.bins).at[bin] + round_index * draws_per_dispatch;
+  uint end = min(Words(pass.bins).at[bin + 1], begin + draws_per_dispatch);
   Canvas canvas = empty_canvas();
   PackedCarry carry = {vec4(0), vec4(0)};
   if (is_general && round_index > 0) restore(canvas, carry);
   for (uint i = begin; i < end; ++i) {
-    DrawReference draw = DrawReference(DrawList(pass.value.draws).of[i]);
-    draw_quad(draw.value, corner, curve, canvas, carry);
+    uint index = Words(pass.lists).at[i];
+    DrawArguments draw;
+    if (reads_uniforms != 0) {
+      draw = first_draws[index];
+    } else {
+      draw = Draws(pass.draws).of[index];
+    }
+    draw_quad(draw, corner, curve, canvas, carry);
   }
   if (is_general && is_last_round == 0) {
     spill(canvas, carry);
     return;
   }
 
-  Encoding encoding = pass.value.encoding;
+  Encoding encoding = pass.encoding;
   encoding.curve = curve;
   if (!is_general) encoding.keeps_linear = 0;
   Pixel codes = encode(canvas, encoding);
   right_chroma[thread.y][thread.x] = vec4(codes.color.g.yw, codes.color.b.yw);
   barrier();
-  if (thread.x > 0 && corner.x < pass.value.size[0] && corner.y < pass.value.size[1]) {
+  if (thread.x > 0 && corner.x < pass.size[0] && corner.y < pass.size[1]) {
     write_codes(codes, unpacked(carry), corner, right_chroma[thread.y][thread.x - 1]);
   }
 }

@@ -1,7 +1,6 @@
 // One draw, for one 2x2 quad. The lanes of a Real are top left, top right, bottom left and bottom
 // right; those of a ChromaCarry are the top row twice, then the bottom row twice.
 
-REFERENCE(DrawReference, DrawArguments);
 layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Steps { StepArguments of[]; };
 #define DECLARE_REFERENCE(number, Type) REFERENCE(Type##Reference, Type);
 FOR_EACH_STEP(DECLARE_REFERENCE)
@@ -43,12 +42,12 @@ vec4 read_subsampled(DrawArguments draw, int index, int type, ivec2 corner, out 
                      read_codes(channel, type, index_of(channel, x.zzzz, y.zzzz)).x);
 
   vec3 top = window * three(draw.constants.row_weights, 0);
-  vec3 bottom = window * three(draw.constants.row_weights, 3);
+  vec3 bottom = mat2x3(window[1], window[2]) * three(draw.constants.row_weights, 3).yz;
   vec2 own = vec2(shift_y == 0 ? window[0].y : window[1].y, window[1].y);
   loss = round_trip_loss(own.xxyy, vec4(top.xx, bottom.xx), vec4(top.yy, bottom.yy), vec4(top.zz, bottom.zz));
   vec3 left = three(draw.constants.column_weights, 0);
-  vec3 right = three(draw.constants.column_weights, 3);
-  return vec4(dot(top, left), dot(top, right), dot(bottom, left), dot(bottom, right));
+  vec2 right = three(draw.constants.column_weights, 3).yz;
+  return vec4(dot(top, left), dot(top.yz, right), dot(bottom, left), dot(bottom.yz, right));
 }
 
 // With a constant `type`, no branch parts the loads, and they wait for memory together.
