@@ -3,6 +3,7 @@ include(GoogleTest)
 
 add_subdirectory(core)
 add_subdirectory(embedding)
+add_subdirectory(fuzz)
 
 if(STAGELIGHT_MEDIA)
   add_subdirectory(graphics)

@@ -98,7 +98,7 @@ struct Mask {
 enum class ReliefPrimitive { points, lines, triangles };
 
 /// The picture as a surface, one unit high and centred on the origin, whose height toward the
-/// viewer is `depth` times its encoded BT.601 luma. The camera looks at the origin, as a View does.
+/// viewer is `depth` times its encoded BT.601 luma. The camera circles the point half way up.
 /// It is drawn by Vulkan; see Backend.
 struct Relief {
   double depth = 0.3;
@@ -108,10 +108,10 @@ struct Relief {
   std::optional<double> point_size{};  ///< Also the width of lines. Unset, it suits the grid.
   double smoothing = 0.012;            ///< The sigma of a blur of the heights, in units.
   double shading = 0.6;                ///< How much slopes are lit and shaded.
-  double yaw = -20;
+  double yaw = -15;
   double pitch = -25;
   double fov = 30;
-  double distance = 2.7;
+  double distance = 2.5;
 };
 
 using Effect = std::variant<ColorKey, ChromaKey, LumaKey, ColorAdjust, Lut, Blur, Shadow, Mask,

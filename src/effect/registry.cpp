@@ -159,11 +159,11 @@ EffectType relief() {
               {"smoothing", "The sigma of a blur of the heights, in units.", number, 0, 0.1}),
            of(&Relief::shading, {"shading", "How much slopes are lit and shaded.", number, 0, 1}),
            of(&Relief::yaw,
-              {"yaw", "Degrees that the camera moves to the right, round the picture's centre.",
+              {"yaw", "Degrees that the camera moves to the right, round the relief's centre.",
                number}),
            of(&Relief::pitch, {"pitch", "Degrees that it then moves up.", number}),
            of(&Relief::fov, {"fov", "Its vertical field of view, in degrees.", number, 1, 170}),
-           of(&Relief::distance, {"distance", "From the camera to the picture's centre, in units.",
+           of(&Relief::distance, {"distance", "From the camera to the relief's centre, in units.",
                                   number, 0.01, 1000})},
           {},
           [](const Effect&) { return unbounded_reach; }};

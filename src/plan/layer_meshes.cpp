@@ -177,7 +177,8 @@ void LayerPlanner::apply(const Relief& relief) {
   arguments.cells = {cells.width, cells.height};
   arguments.relief_size = {aspect, relief.depth};
   arguments.shading = static_cast<float>(relief.shading);
-  const View view{.eye = {0, 0, relief.distance},
+  const View view{.eye = {0, 0, relief.depth / 2 + relief.distance},
+                  .target = {0, 0, relief.depth / 2},
                   .fov = relief.fov,
                   .near_plane = relief.distance / 100,
                   .far_plane = relief.distance + aspect + 1 + std::abs(relief.depth),

@@ -17,6 +17,7 @@ add_executable(core_tests
   property_test.cpp
   renderer_test.cpp)
 if(STAGELIGHT_SHADERS)
+  add_test(NAME example.own_effect COMMAND own_effect)
   target_sources(core_tests PRIVATE shader_test.cpp)
   set_source_files_properties(shader_test.cpp PROPERTIES
     COMPILE_DEFINITIONS STAGELIGHT_HAS_OBS_SHADERS=$<BOOL:${STAGELIGHT_OBS_SHADERS}>)

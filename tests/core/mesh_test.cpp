@@ -264,9 +264,9 @@ TEST_F(VulkanMesh, AReliefRaisesEachCellByItsLuma) {
         {.size = cells, .format = PixelFormat::rgba},
         [&](int channel, int x, int y) { return x == column && y == row ? color[channel] : 0; });
     const Vec2 seen = centroid(codes(render({.source = one_cell, .effects = {relief}}, box), 3));
-    const Vec2 expected = projected(
-        {(column - 1.5) / 3, (1.0 - row) / 3, 0.4 * (0.299 * r + 0.587 * g + 0.114 * b) / 255}, 25,
-        -30, 2.5, 40, box);
+    const Vec2 expected = projected({(column - 1.5) / 3, (1.0 - row) / 3,
+                                     0.4 * (0.299 * r + 0.587 * g + 0.114 * b) / 255 - 0.2},
+                                    25, -30, 2.5, 40, box);
     EXPECT_NEAR(seen.x, expected.x, 0.05);
     EXPECT_NEAR(seen.y, expected.y, 0.05);
   }
@@ -277,7 +277,7 @@ TEST_F(VulkanMesh, ALevelReliefIsItsPictureInPerspective) {
   std::vector<Vec2> corners;
   for (const Vec2 side : {Vec2{-1, -1}, Vec2{1, -1}, Vec2{-1, 1}, Vec2{1, 1}}) {
     corners.push_back(
-        projected({side.x * size.width / size.height / 2, side.y / 2, relief.depth * 0.6},
+        projected({side.x * size.width / size.height / 2, side.y / 2, relief.depth * (0.6 - 0.5)},
                   relief.yaw, relief.pitch, relief.distance, relief.fov, size));
   }
   const Region quad = [&](Vec2 p) {

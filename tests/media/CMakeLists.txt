@@ -3,11 +3,15 @@ find_package(nlohmann_json 3.11 REQUIRED)
 add_executable(media_tests
   animation_test.cpp command_test.cpp export_test.cpp pictures_test.cpp scene_file_test.cpp
   examples_test.cpp sound_test.cpp support.cpp timing_test.cpp)
+if(STAGELIGHT_SHADERS)
+  target_sources(media_tests PRIVATE shaders_test.cpp)
+endif()
 stagelight_configure(media_tests)
 add_dependencies(media_tests stagelight)
 target_compile_definitions(media_tests PRIVATE
   STAGELIGHT_BINARY_FOLDER="$<TARGET_FILE_DIR:stagelight>"
   STAGELIGHT_DOCS_FOLDER="${PROJECT_SOURCE_DIR}/docs"
+  STAGELIGHT_TESTS_ALL_SHADERS=$<AND:$<BOOL:${STAGELIGHT_SHADERS}>,$<BOOL:${STAGELIGHT_OBS_SHADERS}>>
   STAGELIGHT_TESTS_VULKAN=$<BOOL:${STAGELIGHT_VULKAN}>)
 # Optimising GoogleTest's macros takes longer than the tests run.
 target_compile_options(media_tests PRIVATE -O0)

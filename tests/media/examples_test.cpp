@@ -30,6 +30,21 @@ class Examples : public MediaTest, public testing::WithParamInterface<Backend> {
     return ffmpeg(fmt::format(
         "-i '{}' -vf format=rgb24,scale=16:16:flags=area -pix_fmt rgb24 -f rawvideo -", file));
   }
+
+  static void expect_as_in_gallery(const Example& example, Backend backend) {
+    const Outcome outcome = render(example, fmt::format("--backend {} --start {} -o out.png",
+                                                        to_string(backend), example.moment));
+    ASSERT_EQ(outcome.status, 0) << outcome.errors;
+    const std::string rendered = thumbnail("out.png");
+    const std::string shown =
+        thumbnail(fmt::format("{}/images/{}.jpg", STAGELIGHT_DOCS_FOLDER, example.name));
+    ASSERT_EQ(rendered.size(), 16 * 16 * 3);
+    for (std::size_t i = 0; i < rendered.size(); ++i) {
+      ASSERT_NEAR(static_cast<std::uint8_t>(rendered[i]), static_cast<std::uint8_t>(shown.at(i)),
+                  12)
+          << example.name << " at " << i / 3 % 16 << ", " << i / 48;
+    }
+  }
 };
 
 TEST_F(Examples, EachRendersToItsEndWithoutAWarning) {
@@ -44,21 +59,15 @@ TEST_F(Examples, EachRendersToItsEndWithoutAWarning) {
 }
 
 TEST_P(Examples, EachLooksLikeItsPictureInTheGallery) {
-  for (const Example& example : examples) {
-    const Outcome outcome = render(example, fmt::format("--backend {} --start {} -o out.png",
-                                                        to_string(GetParam()), example.moment));
-    ASSERT_EQ(outcome.status, 0) << outcome.errors;
-    const std::string rendered = thumbnail("out.png");
-    const std::string shown =
-        thumbnail(fmt::format("{}/images/{}.jpg", STAGELIGHT_DOCS_FOLDER, example.name));
-    ASSERT_EQ(rendered.size(), 16 * 16 * 3);
-    for (std::size_t i = 0; i < rendered.size(); ++i) {
-      ASSERT_NEAR(static_cast<std::uint8_t>(rendered[i]), static_cast<std::uint8_t>(shown.at(i)),
-                  12)
-          << example.name << " at " << i / 3 % 16 << ", " << i / 48;
-    }
-  }
+  for (const Example& example : examples) expect_as_in_gallery(example, GetParam());
 }
+
+#if STAGELIGHT_TESTS_ALL_SHADERS
+TEST_F(Examples, ThoseThatNeedVulkanLookLikeTheirPictures) {
+  for (const char* name : {"shaders", "meshes", "relief"})
+    expect_as_in_gallery({name, "1.5", "640x360", 4, ""}, Backend::automatic);
+}
+#endif
 
 INSTANTIATE_TEST_SUITE_P(On, Examples, testing::ValuesIn(backends), backend_name);
 

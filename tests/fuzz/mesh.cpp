@@ -1,0 +1,32 @@
+#include "stagelight/error.hpp"
+#include "timeline/document.hpp"
+
+namespace {
+
+using namespace stagelight;
+using timeline::Json;
+
+/// Reads each layer's mesh as every primitive.
+void read_meshes(const Json& layers) {
+  for (const Json& layer : layers) {
+    if (!layer.contains("mesh")) continue;
+    for (const Primitive primitive : {Primitive::points, Primitive::lines, Primitive::triangles}) {
+      try {
+        timeline::Object object(layer["mesh"], "mesh");
+        Mesh mesh{.primitive = primitive};
+        timeline::read_geometry(object, mesh);
+      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a refusal is a good outcome.
+      }
+    }
+  }
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  // A scene file's nesting is bounded before any reader sees it.
+  if (std::count(data, data + size, '[') + std::count(data, data + size, '{') > 300) return 0;
+  const Json scene = Json::parse(data, data + size, nullptr, false, /*ignore_comments=*/true);
+  if (scene.contains("layers")) read_meshes(scene["layers"]);
+  return 0;
+}
