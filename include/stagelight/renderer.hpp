@@ -40,8 +40,15 @@ std::vector<Device> devices();
 /// What a test can make the Vulkan back end meet when it waits for the device.
 enum class Fault { none, timeout, lost_device };
 
+struct VulkanDevice;
+
 struct RendererOptions {
   Backend backend = Backend::automatic;
+  /// Your own device to run on, whatever `backend` says: see vulkan.hpp. The pointer is held until
+  /// the last of Stagelight's objects on the device is gone.
+  std::shared_ptr<const VulkanDevice> vulkan_device{};
+  /// For a device that Stagelight makes: what your window system needs to make a surface.
+  std::vector<std::string> vulkan_instance_extensions{};
   int threads = 0;  ///< For compositing on the CPU; 0 is one for each core.
   int frames_in_flight = 3;
   /// Loads Vulkan's validation layer, with its synchronisation checks, and logs what it finds.
@@ -68,6 +75,7 @@ struct RendererCounters {
   std::uint64_t bytes_uploaded = 0;    ///< Pictures and tables sent to the GPU.
   std::uint64_t bytes_staged = 0;      ///< Those of them that first needed a copy on the host.
   std::uint64_t bytes_downloaded = 0;  ///< Pictures read back.
+  std::uint64_t bytes_copied_on_device = 0;  ///< To and from Vulkan images.
 };
 
 /// A picture that is being made. It may be dropped, waited for on any thread, and outlive its
@@ -91,6 +99,8 @@ class PendingFrame {
 /// rest from one thread at a time. Renderers share nothing, and frames may outlive them.
 class Renderer {
  public:
+  struct State;
+
   /// Throws ErrorCode::no_device if the back end is not available.
   explicit Renderer(const RendererOptions& options = {});
   Renderer(Renderer&&) noexcept;
@@ -120,8 +130,10 @@ class Renderer {
   [[nodiscard]] const Device& device() const;
   [[nodiscard]] RendererCounters counters() const;
 
+  /// For the library's own use.
+  [[nodiscard]] State& state() const { return *state_; }
+
  private:
-  struct State;
   std::unique_ptr<State> state_;
 };
 

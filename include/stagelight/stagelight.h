@@ -146,7 +146,15 @@ stagelight_error* stagelight_layer_set_group(stagelight_layer* layer,
 /// Appends a built-in effect, such as "chroma_key", with its defaults.
 stagelight_error* stagelight_layer_add_effect(stagelight_layer* layer, const char* type);
 
-/// One number (for a switch, 0 or 1), a pair, a rectangle, or a colour's three or four.
+/// Appends an ISF or OBS shader from a file, which is compiled now.
+stagelight_error* stagelight_layer_add_shader(stagelight_layer* layer, const char* path);
+
+/// The time that the layer's shaders see. Those that keep history move on when `frame` does.
+stagelight_error* stagelight_layer_set_clock(stagelight_layer* layer, double seconds,
+                                             double seconds_since_last_frame, int64_t frame);
+
+/// One number (for a switch, 0 or 1), a pair, a rectangle, a colour's three or four, or a shader's
+/// vector or matrix.
 stagelight_error* stagelight_layer_set_numbers(stagelight_layer* layer, const char* key,
                                                const double* numbers, size_t count);
 

@@ -57,16 +57,6 @@ PixelFormat to_format(const char* name) {
               fmt::format("\"{}\" is not a pixel format, such as yuv420p, nv12 or rgba", name));
 }
 
-/// What is not zero there is either garbage or a field of a later version.
-template <class Structure>
-const Structure& understood(const Structure* pointer, std::string_view name) {
-  const Structure& structure = required(pointer, name);
-  if (std::ranges::any_of(structure.reserved, [](std::uint64_t word) { return word != 0; })) {
-    throw Error(ErrorCode::usage, fmt::format("{}.reserved must be zeros", name));
-  }
-  return structure;
-}
-
 }  // namespace
 
 stagelight_error* current_error() noexcept {
@@ -85,13 +75,8 @@ stagelight_error* current_error() noexcept {
   }
 }
 
-void refuse_null(std::string_view name) {
-  throw Error(ErrorCode::usage, fmt::format("{} must not be NULL", name));
-}
-
-std::shared_ptr<const void> owner_of(stagelight_release release, void* user) {
-  if (release == nullptr) return {};
-  return std::shared_ptr<void>(user, release);
+void refuse_argument(std::string_view name, std::string_view cause) {
+  throw Error(ErrorCode::usage, fmt::format("{}{}", name, cause));
 }
 
 std::filesystem::path path_of(std::string_view utf8) {
@@ -186,15 +171,13 @@ void stagelight_error_destroy(stagelight_error* error) {
 stagelight_error* stagelight_frame_wrap(const stagelight_frame_info* info,
                                         const stagelight_plane* planes, stagelight_release release,
                                         void* user, stagelight_frame** frame) {
-  return guarded([&] {
-    const std::shared_ptr<const void> owner = owner_of(release, user);
-    stagelight_frame*& place = required(frame, "the place for the result");
+  return created_with_owner(frame, release, user, [&](const std::shared_ptr<const void>& owner) {
     const FrameInfo own_info = to_cpp(info);
     required(planes, "planes");
     std::array<Plane, 4> own{};
     for (int i = 0; i < traits(own_info.format).planes; ++i)
       own[i] = {static_cast<std::byte*>(planes[i].data), planes[i].stride};
-    place = new stagelight_frame{Frame::wrap(own_info, own, owner)};
+    return Frame::wrap(own_info, own, owner);
   });
 }
 

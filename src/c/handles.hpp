@@ -2,7 +2,7 @@
 
 // What the handles of the C API hold, and the way between its structures and the C++ ones.
 
-#include <type_traits>
+#include <algorithm>
 
 #include "stagelight/stagelight.h"
 #include "stagelight/stagelight.hpp"
@@ -38,12 +38,21 @@ stagelight_error* guarded(const Call& call) noexcept {
   }
 }
 
-[[noreturn]] void refuse_null(std::string_view name);
+[[noreturn]] void refuse_argument(std::string_view name, std::string_view cause);
 
 template <class Type>
 Type& required(Type* pointer, std::string_view name) {
-  if (pointer == nullptr) refuse_null(name);
+  if (pointer == nullptr) refuse_argument(name, " must not be NULL");
   return *pointer;
+}
+
+/// What is not zero in `reserved` is either garbage or a field of a later version.
+template <class Structure>
+const Structure& understood(const Structure* pointer, std::string_view name) {
+  const Structure& structure = required(pointer, name);
+  if (std::ranges::any_of(structure.reserved, [](std::uint64_t word) { return word != 0; }))
+    refuse_argument(name, ".reserved must be zeros");
+  return structure;
 }
 
 /// Sets `*result` to a new handle of what `make` returns.
@@ -55,8 +64,16 @@ stagelight_error* created(Handle** result, const Make& make) noexcept {
   });
 }
 
-/// Calls `release` when the last copy goes, or at once if this throws.
-std::shared_ptr<const void> owner_of(stagelight_release release, void* user);
+/// As `created`, where `make` takes an owner that calls `release`, whatever else happens.
+template <class Make>
+stagelight_error* created_with_owner(stagelight_frame** result, stagelight_release release,
+                                     void* user, const Make& make) noexcept {
+  std::shared_ptr<void> owner;
+  stagelight_error* error = guarded([&] {
+    if (release != nullptr) owner.reset(user, release);
+  });
+  return error != nullptr ? error : created(result, [&] { return make(owner); });
+}
 
 ColorSpace to_color_space(std::int32_t number);
 FrameInfo to_cpp(const stagelight_frame_info* info);

@@ -48,17 +48,19 @@ std::optional<EffectKey> effect_key(Layer& layer, std::string_view key) {
 /// Where the numbers do not suit the parameter, find_fault says why.
 Value from_numbers(const Parameter& parameter, std::span<const double> at) {
   const ValueType type = parameter.type;
-  if (at.size() == 1 && type == ValueType::boolean) return at[0] != 0;
-  if (at.size() == 1 && type == ValueType::scale) return Vec2{at[0], at[0]};
+  using enum ValueType;
+  if (at.size() <= 16 && (type == vec3 || type == vec4 || type == matrix || type == shader_color))
+    return Numbers(at.begin(), at.end());
+  if (at.size() == 1 && (type == boolean || type == toggle || type == event)) return at[0] != 0;
+  if (at.size() == 1 && type == scale) return Vec2{at[0], at[0]};
   if (at.size() == 1) return at[0];
-  if (at.size() == 2 && (type == ValueType::position || type == ValueType::size))
-    return Lengths{at[0], at[1]};
+  if (at.size() == 2 && (type == position || type == size)) return Lengths{at[0], at[1]};
   if (at.size() == 2) return Vec2{at[0], at[1]};
   if (at.size() == 3) return Color{at[0], at[1], at[2]};
-  if (at.size() == 4 && type == ValueType::color) return Color{at[0], at[1], at[2], at[3]};
+  if (at.size() == 4 && type == color) return Color{at[0], at[1], at[2], at[3]};
   if (at.size() == 4) return Rect{at[0], at[1], at[2], at[3]};
   throw Error(ErrorCode::invalid_input,
-              fmt::format("a value has from 1 to 4 numbers, not {}", at.size()));
+              fmt::format("{} does not take {} numbers", parameter.name, at.size()));
 }
 
 /// Words such as "12.5", "50%" and "auto", whatever the locale. Empty if one is something else.
@@ -106,7 +108,7 @@ void set(stagelight_layer* handle, const char* key_text,
     return value;
   };
   if (key == "color") {
-    layer.source = std::get<Color>(checked({.type = ValueType::color}));
+    layer.source = std::get<Color>(checked({.name = "color", .type = ValueType::color}));
   } else if (const std::optional<EffectKey> within = effect_key(layer, key)) {
     const Property<Effect>& property = named(type_of(within->effect).parameters, within->name, key);
     property.set(within->effect, checked(property));
@@ -143,6 +145,23 @@ stagelight_error* stagelight_layer_add_effect(stagelight_layer* layer, const cha
     const std::string_view name = &required(type, "type");
     const std::span<const EffectType> types = effect_types();
     required(layer, "layer").value.effects.push_back(named(types, name, name).defaults);
+  });
+}
+
+stagelight_error* stagelight_layer_add_shader(stagelight_layer* layer, const char* path) {
+  return guarded([&] {
+    required(layer, "layer")
+        .value.effects.emplace_back(ShaderEffect{Shader::read(path_of(&required(path, "path")))});
+  });
+}
+
+stagelight_error* stagelight_layer_set_clock(stagelight_layer* layer, double seconds,
+                                             double seconds_since_last_frame, int64_t frame) {
+  return guarded([&] {
+    for (Effect& effect : required(layer, "layer").value.effects) {
+      if (auto* shader = std::get_if<ShaderEffect>(&effect))
+        shader->clock = {seconds, seconds_since_last_frame, frame};
+    }
   });
 }
 

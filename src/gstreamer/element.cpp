@@ -28,6 +28,7 @@ struct Settings {
 /// What exists between start and stop, on the streaming thread.
 struct Stream {
   Renderer renderer;
+  FilterScene scene;  ///< The last that had no mistake.
   std::optional<Size> stated_size{};
   std::optional<SceneFilter> filter{};
   GstVideoInfo input_video{};
@@ -82,10 +83,13 @@ gboolean reporting_errors(GstBaseTransform* element, const Call& call) {
   }
 }
 
-void open_scene(GstBaseTransform* element) {
-  Stream& stream = *state_of(element).stream;
-  state_of(element).has_new_scene = false;
+FilterScene read_scene(GstBaseTransform* element) {
   const Settings settings = settings_of(element);
+  return {settings.scene, settings.layer};
+}
+
+void play(GstBaseTransform* element, FilterScene scene) {
+  Stream& stream = *state_of(element).stream;
   const GstVideoInfo& video = stream.output_video;
   // Video without a steady rate gets a clock that is fine enough for any display.
   FrameRate fps{120, 1};
@@ -93,18 +97,18 @@ void open_scene(GstBaseTransform* element) {
     const int common = std::gcd(video.fps_n, video.fps_d);
     fps = {video.fps_n / common, video.fps_d / common};
   }
-  stream.filter = SceneFilter(settings.scene, settings.layer,
-                              {.size = stream.output.size,
-                               .fps = fps,
-                               .renderer = &stream.renderer,
-                               .log = log_of(element)});
+  stream.filter = SceneFilter(scene, {.size = stream.output.size,
+                                      .fps = fps,
+                                      .renderer = &stream.renderer,
+                                      .log = log_of(element)});
+  stream.scene = std::move(scene);
 }
 
 /// A mistake in a scene that is set during playback keeps the one before.
 void follow_new_scene(GstBaseTransform* element) {
-  if (!state_of(element).has_new_scene) return;
+  if (!state_of(element).has_new_scene.exchange(false)) return;
   try {
-    open_scene(element);
+    play(element, read_scene(element));
   } catch (const Error& error) {
     GST_ELEMENT_WARNING(element, RESOURCE, SETTINGS, ("%s", error.what()), (nullptr));
   }
@@ -113,10 +117,11 @@ void follow_new_scene(GstBaseTransform* element) {
 gboolean start(GstBaseTransform* element) {
   return reporting_errors(element, [&] {
     State& state = state_of(element);
-    const Settings settings = settings_of(element);
-    const SceneFilter trial(settings.scene, settings.layer, {});
-    state.stream.emplace(Stream{Renderer({.backend = settings.backend, .log = log_of(element)}),
-                                trial.stated_size()});
+    state.has_new_scene = false;
+    const FilterScene scene = read_scene(element);
+    const std::optional<Size> size = SceneFilter(scene, {}).stated_size();
+    state.stream.emplace(Stream{
+        Renderer({.backend = settings_of(element).backend, .log = log_of(element)}), scene, size});
     GST_INFO_OBJECT(element, "rendering on %s", state.stream->renderer.device().name.c_str());
   });
 }
@@ -173,7 +178,7 @@ gboolean set_caps(GstBaseTransform* element, GstCaps* input, GstCaps* output) {
     stream.input = frame_info_of(stream.input_video, input);
     stream.input.sample_aspect /= result.sample_aspect;
     stream.output = output_for(result);
-    open_scene(element);
+    play(element, stream.scene);
   });
 }
 

@@ -5,15 +5,6 @@
 namespace stagelight::gstreamer {
 namespace {
 
-/// A timeline wants a source for every layer, and drops a chroma key that finds no screen in it. So
-/// it gets a green one, which `put_input` replaces.
-SceneFile with_stand_in(const std::string& file, const std::string& layer_id) {
-  SceneFile scene =
-      file.empty() ? SceneFile::parse(R"({"layers": [{"id": "main"}]})") : SceneFile::open(file);
-  scene.set(layer_id + ".color", "#00ff00");
-  return scene;
-}
-
 bool put_input(std::vector<Layer>& layers, const std::string& id, const Frame& input) {
   for (Layer& layer : layers) {
     auto* group = std::get_if<Group>(&layer.source);
@@ -33,10 +24,17 @@ bool put_input(std::vector<Layer>& layers, const std::string& id, const Frame& i
 
 }  // namespace
 
-SceneFilter::SceneFilter(const std::string& file, std::string layer_id,
-                         const TimelineOptions& options)
-    : layer_id_(file.empty() ? "main" : std::move(layer_id)),
-      timeline_(with_stand_in(file, layer_id_), options) {}
+FilterScene::FilterScene(const std::string& path, const std::string& id)
+    : file(path.empty() ? SceneFile::parse(R"({"layers": [{"id": "main"}]})")
+                        : SceneFile::open(path)),
+      layer_id(path.empty() ? "main" : id) {
+  // A timeline wants a source for every layer, and drops a chroma key that finds no screen in it.
+  // So it gets a green one, which put_input replaces.
+  file.set(layer_id + ".color", "#00ff00");
+}
+
+SceneFilter::SceneFilter(const FilterScene& scene, const TimelineOptions& options)
+    : layer_id_(scene.layer_id), timeline_(scene.file, options) {}
 
 std::optional<Size> SceneFilter::stated_size() const {
   const Canvas& canvas = timeline_.canvas();

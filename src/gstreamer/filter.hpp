@@ -8,10 +8,18 @@
 namespace stagelight::gstreamer {
 
 /// A scene file with one layer that shows the caller's video.
+struct FilterScene {
+  /// An empty `path` is that layer alone. Throws if the file cannot be read, or lacks the layer.
+  FilterScene(const std::string& path, const std::string& id);
+
+  SceneFile file;
+  std::string layer_id;
+};
+
 class SceneFilter {
  public:
-  /// An empty `file` is that layer alone. Throws if the scene is wrong, or lacks the layer.
-  SceneFilter(const std::string& file, std::string layer_id, const TimelineOptions& options);
+  /// Throws if the scene is wrong.
+  SceneFilter(const FilterScene& scene, const TimelineOptions& options);
 
   /// The size that the scene states, if it does.
   [[nodiscard]] std::optional<Size> stated_size() const;

@@ -6,11 +6,13 @@
 #include <cmath>
 
 #include "cpu/engine.hpp"
-#include "plan/planner.hpp"
+#include "renderer/state.hpp"
 #include "vulkan/engine.hpp"
 
 namespace stagelight {
 namespace {
+
+using plan::EnginePointer;
 
 std::unique_ptr<plan::Engine> make_engine(const RendererOptions& options) {
   if (options.threads < 0 || options.frames_in_flight < 1) {
@@ -20,7 +22,8 @@ std::unique_ptr<plan::Engine> make_engine(const RendererOptions& options) {
   if (const double timeout = options.timeout_seconds.value_or(1);
       std::isnan(timeout) || timeout <= 0)
     throw Error(ErrorCode::invalid_input, "a renderer's timeout must be more than 0 seconds");
-  if (options.backend == Backend::vulkan) return vulkan::make_engine(options);
+  if (options.backend == Backend::vulkan || options.vulkan_device)
+    return vulkan::make_engine(options);
   if (options.backend == Backend::automatic) {
     try {
       return vulkan::make_engine(options);
@@ -30,14 +33,6 @@ std::unique_ptr<plan::Engine> make_engine(const RendererOptions& options) {
   }
   return cpu::make_engine(options);
 }
-
-/// Freeing what a stuck device still uses would hang or crash.
-struct DeleteOnceSettled {
-  void operator()(plan::Engine* engine) const {
-    if (engine->settle()) delete engine;
-  }
-};
-using EnginePointer = std::unique_ptr<plan::Engine, DeleteOnceSettled>;
 
 EnginePointer make_stand_in(RendererOptions options) {
   const std::string need = "shaders, meshes and reliefs need Vulkan";
@@ -77,22 +72,16 @@ bool PendingFrame::is_ready() const { return job_->is_ready(); }
 
 Frame PendingFrame::wait() const { return job_->wait(); }
 
-struct Renderer::State {
-  std::shared_ptr<PendingFrame::Job> submit(std::shared_ptr<const plan::Graph> graph) {
-    if (!graph->has_raster_passes || engine->device().backend == Backend::vulkan)
-      return engine->submit(std::move(graph));
-    if (!stand_in) stand_in = make_stand_in(options);
-    // On the CPU back end, every frame is on the host.
-    auto on_host = std::make_shared<plan::Graph>(*graph);
-    on_host->output.residency = Residency::host;
-    return stand_in->submit(std::move(on_host));
-  }
-
-  RendererOptions options;
-  EnginePointer engine;
-  EnginePointer stand_in{};  ///< For the frames that the CPU cannot make.
-  plan::Memory memory{};
-};
+std::shared_ptr<PendingFrame::Job> Renderer::State::submit(
+    std::shared_ptr<const plan::Graph> graph) {
+  if (!graph->has_raster_passes || engine->device().backend == Backend::vulkan)
+    return engine->submit(std::move(graph));
+  if (!stand_in) stand_in = make_stand_in(options);
+  // On the CPU back end, every frame is on the host.
+  auto on_host = std::make_shared<plan::Graph>(*graph);
+  on_host->output.residency = Residency::host;
+  return stand_in->submit(std::move(on_host));
+}
 
 Renderer::Renderer(const RendererOptions& options)
     : state_(

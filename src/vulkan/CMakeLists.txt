@@ -23,7 +23,8 @@ endforeach()
 
 add_library(stagelight_vulkan OBJECT
   context.cpp dispatches.cpp engine.cpp lane.cpp memory.cpp pipelines.cpp raster.cpp
-  raster_pipeline.cpp raster_textures.cpp staging.cpp ${embedded_shaders})
+  raster_pipeline.cpp raster_textures.cpp staging.cpp
+  interop.cpp loader.cpp window.cpp ${embedded_shaders})
 stagelight_configure(stagelight_vulkan)
 target_include_directories(stagelight_vulkan PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(stagelight_vulkan PRIVATE fmt::fmt glm::glm TBB::tbb Vulkan::Headers)

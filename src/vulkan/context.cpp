@@ -6,8 +6,10 @@
 #include <optional>
 
 #include "vulkan/engine.hpp"
+#include "vulkan/loader.hpp"
 
-namespace stagelight::vulkan {
+namespace stagelight {
+namespace vulkan {
 namespace {
 
 constexpr const char* validation_layer = "VK_LAYER_KHRONOS_validation";
@@ -22,11 +24,29 @@ constexpr const char* portability_subset = "VK_KHR_portability_subset";
 }
 
 vk::raii::Context open_loader() {
-  try {
-    return {};
-  } catch (const std::runtime_error&) {
-    refuse("the Vulkan loader was not found");
-  }
+  static const PFN_vkGetInstanceProcAddr loader = find_loader();
+  if (loader == nullptr) refuse("the Vulkan loader was not found");
+  return {loader};
+}
+
+/// Vulkan-Hpp's owners cannot borrow, but they can be kept from destroying.
+template <class... Arguments>
+void disarm(void(VKAPI_PTR* const& destroy)(Arguments...)) {
+  const_cast<void(VKAPI_PTR*&)(Arguments...)>(destroy) = [](Arguments...) {};
+}
+
+vk::raii::Context loader_of(PFN_vkGetInstanceProcAddr loader) {
+  if (loader == nullptr) throw Error(ErrorCode::usage, "get_instance_proc_addr is null");
+  return {loader};
+}
+
+vk::raii::Instance borrow_instance(const vk::raii::Context& loader, VkInstance handle,
+                                   VkPhysicalDevice physical) {
+  if (handle == VK_NULL_HANDLE || physical == VK_NULL_HANDLE)
+    throw Error(ErrorCode::usage, "the Vulkan instance or physical device is null");
+  vk::raii::Instance instance(loader, handle);
+  disarm(instance.getDispatcher()->vkDestroyInstance);
+  return instance;
 }
 
 bool lists(const std::vector<vk::ExtensionProperties>& extensions, std::string_view name) {
@@ -35,14 +55,22 @@ bool lists(const std::vector<vk::ExtensionProperties>& extensions, std::string_v
   });
 }
 
-vk::raii::Instance make_instance(const vk::raii::Context& loader, bool validates) {
+vk::raii::Instance make_instance(const vk::raii::Context& loader, bool validates,
+                                 std::span<const std::string> wanted = {}) {
   const vk::ApplicationInfo application{.pEngineName = "Stagelight",
                                         .apiVersion = VK_API_VERSION_1_2};
   vk::InstanceCreateInfo info{.pApplicationInfo = &application};
+  const std::vector offered = loader.enumerateInstanceExtensionProperties();
   std::vector<const char*> extensions;
+  for (const std::string& name : wanted) {
+    if (!lists(offered, name)) refuse(fmt::format("no Vulkan driver has {}", name));
+    extensions.push_back(name.c_str());
+  }
+  // Without it a surface offers no HDR.
+  if (!wanted.empty() && lists(offered, VK_EXT_SWAPCHAIN_COLOR_SPACE_EXTENSION_NAME))
+    extensions.push_back(VK_EXT_SWAPCHAIN_COLOR_SPACE_EXTENSION_NAME);
   // MoltenVK is listed only for those who ask.
-  if (lists(loader.enumerateInstanceExtensionProperties(),
-            VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME)) {
+  if (lists(offered, VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME)) {
     extensions.push_back(VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME);
     info.flags = vk::InstanceCreateFlagBits::eEnumeratePortabilityKHR;
   }
@@ -96,11 +124,14 @@ vk::raii::DebugUtilsMessengerEXT make_messenger(const vk::raii::Instance& instan
 using Features = vk::StructureChain<vk::PhysicalDeviceFeatures2, vk::PhysicalDeviceVulkan11Features,
                                     vk::PhysicalDeviceVulkan12Features>;
 
-std::array<vk::Bool32*, 5> needed_in(Features& features) {
+std::array<std::pair<const char*, vk::Bool32*>, 5> needed_in(Features& features) {
+  auto& older = features.get<vk::PhysicalDeviceVulkan11Features>();
   auto& newer = features.get<vk::PhysicalDeviceVulkan12Features>();
-  return {&features.get<vk::PhysicalDeviceVulkan11Features>().storageBuffer16BitAccess,
-          &newer.storageBuffer8BitAccess, &newer.bufferDeviceAddress, &newer.timelineSemaphore,
-          &newer.uniformBufferStandardLayout};
+  return {{{"storageBuffer16BitAccess", &older.storageBuffer16BitAccess},
+           {"storageBuffer8BitAccess", &newer.storageBuffer8BitAccess},
+           {"bufferDeviceAddress", &newer.bufferDeviceAddress},
+           {"uniformBufferStandardLayout", &newer.uniformBufferStandardLayout},
+           {"timelineSemaphore", &newer.timelineSemaphore}}};
 }
 
 std::optional<std::uint32_t> find_family(const vk::raii::PhysicalDevice& physical,
@@ -112,19 +143,49 @@ std::optional<std::uint32_t> find_family(const vk::raii::PhysicalDevice& physica
   return {};
 }
 
-bool is_usable(const vk::raii::PhysicalDevice& physical) {
+/// Empty if it lacks nothing.
+std::string_view what_it_lacks(const vk::raii::PhysicalDevice& physical) {
   const vk::PhysicalDeviceProperties properties = physical.getProperties();
-  if (properties.apiVersion < VK_API_VERSION_1_2 ||
-      properties.limits.maxComputeWorkGroupInvocations < 256 ||
+  if (properties.apiVersion < VK_API_VERSION_1_2) return "Vulkan 1.2";
+  if (properties.limits.maxComputeWorkGroupInvocations < 256 ||
       properties.limits.maxComputeWorkGroupSize[0] < 256) {
-    return false;
+    return "work groups of 256 threads";
   }
   Features features =
       physical.getFeatures2<vk::PhysicalDeviceFeatures2, vk::PhysicalDeviceVulkan11Features,
                             vk::PhysicalDeviceVulkan12Features>();
-  return std::ranges::all_of(needed_in(features),
-                             [](const vk::Bool32* has) { return *has != 0; }) &&
-         find_family(physical, vk::QueueFlagBits::eCompute);
+  for (const auto& [name, has] : needed_in(features)) {
+    if (*has == VK_FALSE) return name;
+  }
+  return find_family(physical, vk::QueueFlagBits::eCompute) ? "" : "a compute queue";
+}
+
+VulkanNeeds needs_of(const vk::raii::PhysicalDevice& physical) {
+  if (const std::string_view lack = what_it_lacks(physical); !lack.empty()) {
+    throw Error(ErrorCode::no_device,
+                fmt::format("{} lacks {}", physical.getProperties().deviceName.data(), lack));
+  }
+  Features features;
+  for (const auto& [name, feature] : needed_in(features)) *feature = VK_TRUE;
+  // Only shaders and meshes need a queue that can draw.
+  const vk::QueueFlags both = vk::QueueFlagBits::eCompute | vk::QueueFlagBits::eGraphics;
+  VulkanNeeds needs{.api_version = VK_API_VERSION_1_2,
+                    .queue_flags = find_family(physical, both) ? VkQueueFlags{both}
+                                                               : VkQueueFlags{VK_QUEUE_COMPUTE_BIT},
+                    .features_11 = features.get<vk::PhysicalDeviceVulkan11Features>(),
+                    .features_12 = features.get<vk::PhysicalDeviceVulkan12Features>()};
+  needs.features_11.pNext = nullptr;
+  // For users' vertex shaders that set gl_PointSize.
+  needs.features.largePoints = physical.getFeatures().largePoints;
+
+  const std::vector offered = physical.enumerateDeviceExtensionProperties();
+  if (lists(offered, portability_subset)) needs.extensions.push_back(portability_subset);
+  for (const char* name :
+       {VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME, VK_EXT_EXTERNAL_MEMORY_DMA_BUF_EXTENSION_NAME,
+        VK_EXT_QUEUE_FAMILY_FOREIGN_EXTENSION_NAME, VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME}) {
+    if (lists(offered, name)) needs.optional_extensions.push_back(name);
+  }
+  return needs;
 }
 
 /// Best first.
@@ -140,7 +201,7 @@ std::vector<vk::raii::PhysicalDevice> usable_devices(const vk::raii::Instance& i
   std::vector<vk::raii::PhysicalDevice> usable;
   for (const auto type : {eDiscreteGpu, eIntegratedGpu, eVirtualGpu, eOther, eCpu}) {
     for (vk::raii::PhysicalDevice& physical : all) {
-      if (physical.getProperties().deviceType == type && is_usable(physical))
+      if (physical.getProperties().deviceType == type && what_it_lacks(physical).empty())
         usable.emplace_back(instance, *physical);
     }
   }
@@ -161,11 +222,41 @@ Device describe(const vk::raii::PhysicalDevice& physical) {
 }  // namespace
 
 Context::Context(const RendererOptions& options)
-    : injected_fault_(options.inject_fault),
-      log_(options.log),
-      loader_(open_loader()),
-      instance_(make_instance(loader_, options.validate_vulkan)) {
-  if (options.validate_vulkan && log_) messenger_ = make_messenger(instance_, log_);
+    : borrowed_(options.vulkan_device),
+      injected_fault_(options.inject_fault),
+      log_(options.validate_vulkan ? options.log : Log{}),
+      loader_(borrowed_ ? loader_of(borrowed_->get_instance_proc_addr) : open_loader()) {
+  borrowed_ ? borrow_device() : make_device(options);
+  timeout_seconds_ = options.timeout_seconds.value_or(description.is_software ? 300 : 20);
+}
+
+void Context::borrow_device() {
+  handles_ = *borrowed_;
+  if (handles_.device == VK_NULL_HANDLE) throw Error(ErrorCode::usage, "the Vulkan device is null");
+  if (!handles_.lock_queue != !handles_.unlock_queue)
+    throw Error(ErrorCode::usage, "a queue's lock needs both lock_queue and unlock_queue");
+  instance_ = borrow_instance(loader_, handles_.instance, handles_.physical_device);
+  physical = vk::raii::PhysicalDevice(instance_, handles_.physical_device);
+  needs_of(physical);
+  description = describe(physical);
+  const std::vector families = physical.getQueueFamilyProperties();
+  const std::uint32_t family = handles_.queue_family;
+  if (family >= families.size() || !(families[family].queueFlags & vk::QueueFlagBits::eCompute) ||
+      handles_.queue_index >= families[family].queueCount) {
+    throw Error(ErrorCode::usage, fmt::format("{} has no compute queue {} in family {}",
+                                              description.name, handles_.queue_index, family));
+  }
+  device = vk::raii::Device(physical, handles_.device);
+  disarm(device.getDispatcher()->vkDestroyDevice);
+  if (device.getDispatcher()->vkWaitSemaphores == nullptr)
+    throw Error(ErrorCode::no_device, "the Vulkan instance must be made for version 1.2 or later");
+  for (Queue* queue : {&upload, &compute, &download})
+    *queue = {family, device.getQueue(family, handles_.queue_index)};
+}
+
+void Context::make_device(const RendererOptions& options) {
+  instance_ = make_instance(loader_, options.validate_vulkan, options.vulkan_instance_extensions);
+  if (log_) messenger_ = make_messenger(instance_, log_);
   std::vector<vk::raii::PhysicalDevice> usable = usable_devices(instance_);
   if (usable.empty())
     refuse("no device has Vulkan 1.2 with buffer addresses and 8-bit and 16-bit storage");
@@ -175,13 +266,11 @@ Context::Context(const RendererOptions& options)
     throw Error(ErrorCode::no_device, "the only Vulkan driver is a software one");
   }
 
-  timeout_seconds_ = options.timeout_seconds.value_or(description.is_software ? 300 : 20);
   if (!description.is_software) keep_drivers_loaded();
 
   using enum vk::QueueFlagBits;
-  // Only shaders and meshes need one that can draw.
-  compute.family =
-      find_family(physical, eCompute | eGraphics).value_or(*find_family(physical, eCompute));
+  VulkanNeeds needs = needs_of(physical);
+  compute.family = *find_family(physical, vk::QueueFlags(needs.queue_flags));
   const std::optional transfers = find_family(physical, eTransfer, eCompute | eGraphics);
   upload.family = download.family = transfers.value_or(compute.family);
   const std::uint32_t transfer_count =
@@ -194,21 +283,42 @@ Context::Context(const RendererOptions& options)
                                                     .queueCount = transfer_count,
                                                     .pQueuePriorities = priorities.data()}};
 
-  Features features;
-  for (vk::Bool32* feature : needed_in(features)) *feature = VK_TRUE;
-  // For users' vertex shaders that set gl_PointSize.
-  features.get().features.largePoints = physical.getFeatures().largePoints;
-  device = vk::raii::Device(
-      physical,
-      {.pNext = &features.get(),
-       .queueCreateInfoCount = transfers ? 2U : 1U,
-       .pQueueCreateInfos = queues.data(),
-       .enabledExtensionCount =
-           lists(physical.enumerateDeviceExtensionProperties(), portability_subset) ? 1U : 0U,
-       .ppEnabledExtensionNames = &portability_subset});
+  std::vector<const char*> extensions = needs.extensions;
+  std::ranges::copy(needs.optional_extensions, std::back_inserter(extensions));
+  if (!options.vulkan_instance_extensions.empty() &&
+      lists(physical.enumerateDeviceExtensionProperties(), VK_KHR_SWAPCHAIN_EXTENSION_NAME)) {
+    extensions.push_back(VK_KHR_SWAPCHAIN_EXTENSION_NAME);
+  }
+  needs.features_11.pNext = &needs.features_12;
+  vk::PhysicalDeviceFeatures2 features{.pNext = &needs.features_11};
+  features.features = needs.features;
+  device = vk::raii::Device(physical,
+                            {.pNext = &features,
+                             .queueCreateInfoCount = transfers ? 2U : 1U,
+                             .pQueueCreateInfos = queues.data(),
+                             .enabledExtensionCount = static_cast<std::uint32_t>(extensions.size()),
+                             .ppEnabledExtensionNames = extensions.data()});
   compute.queue = device.getQueue(compute.family, 0);
   upload.queue = device.getQueue(upload.family, 0);
   download.queue = device.getQueue(download.family, transfer_count - 1);
+  handles_ = {.get_instance_proc_addr = loader_.getDispatcher()->vkGetInstanceProcAddr,
+              .instance = *instance_,
+              .physical_device = *physical,
+              .device = *device,
+              .queue_family = compute.family,
+              .extensions = {extensions.begin(), extensions.end()},
+              .lock_queue = [this] { queue_mutex_.lock(); },
+              .unlock_queue = [this] { queue_mutex_.unlock(); }};
+}
+
+bool Context::has_extension(std::string_view name) const {
+  return std::ranges::count(handles_.extensions, name) > 0;
+}
+
+bool Context::drain() const noexcept {
+  if (borrowed_) return fault_ == Fault::none;
+  const QueueLock lock(*this);
+  return device.getDispatcher()->vkDeviceWaitIdle(*device) == VK_SUCCESS && fault_ == Fault::none;
 }
 
 void Context::await(vk::Semaphore timeline, std::uint64_t value) const {
@@ -262,4 +372,15 @@ std::vector<Device> list_devices() {
   return found;
 }
 
-}  // namespace stagelight::vulkan
+}  // namespace vulkan
+
+VulkanNeeds vulkan_needs(PFN_vkGetInstanceProcAddr get_instance_proc_addr, VkInstance instance,
+                         VkPhysicalDevice physical_device) {
+  return vulkan::translating_errors([&] {
+    const vk::raii::Instance borrowed = vulkan::borrow_instance(
+        vulkan::loader_of(get_instance_proc_addr), instance, physical_device);
+    return vulkan::needs_of({borrowed, physical_device});
+  });
+}
+
+}  // namespace stagelight

@@ -1,12 +1,13 @@
 #include "vulkan/engine.hpp"
 
 #include <cstring>
+#include <deque>
 #include <mutex>
 
-#include "vulkan/lane.hpp"
-#include "vulkan/memory.hpp"
+#include "vulkan/open_engine.hpp"
 #include "vulkan/pipelines.hpp"
 #include "vulkan/raster.hpp"
+#include "vulkan/spare_devices.hpp"
 #include "vulkan/staging.hpp"
 
 namespace stagelight::vulkan {
@@ -35,6 +36,8 @@ class Job final : public PendingFrame::Job {
     });
   }
 
+  [[nodiscard]] const Frame& unfinished_frame() const { return frame_; }
+
  private:
   Frame frame_;
   Milestone done_;
@@ -44,25 +47,26 @@ class Job final : public PendingFrame::Job {
 
 void copy(const vk::raii::CommandBuffer& commands, const Slab& from, std::size_t from_offset,
           const Slab& to, std::size_t to_offset, std::size_t bytes) {
-  commands.copyBuffer(*from.buffer, *to.buffer, vk::BufferCopy{from_offset, to_offset, bytes});
+  commands.copyBuffer(from.handle, to.handle, vk::BufferCopy{from_offset, to_offset, bytes});
 }
 
 /// A frame passes through three lanes, so one's upload overlaps another's compositing and a third's
 /// read-back. Memory returns to its pool only once the host has seen its last user finish.
-class Engine final : public plan::Engine {
+class Engine final : public OpenEngine {
  public:
   explicit Engine(const RendererOptions& options)
-      : context_(std::make_shared<const Context>(options)),
+      : context_(SpareDevices::context_for(options)),
         device_pool_(make_device_pool(context_)),
         staging_pool_(make_staging_pool(context_, options.emulate_incoherent_memory)),
         pipelines_(*context_, options.cache_directory, options.frames_in_flight),
         uploads_(context_, context_->upload, options.frames_in_flight),
         passes_(context_, context_->compute, options.frames_in_flight),
         downloads_(context_, context_->download, options.frames_in_flight),
+        errands_(context_, context_->compute, most_errands),
         slots_(options.frames_in_flight) {}
 
   bool settle() noexcept override {
-    for (Lane* lane : {&uploads_, &passes_, &downloads_}) {
+    for (Lane* lane : {&uploads_, &passes_, &downloads_, &errands_}) {
       try {
         lane->abandon();
         if (const Milestone end = lane->submit(); !end.is_reached()) end.wait();
@@ -72,12 +76,47 @@ class Engine final : public plan::Engine {
         return false;
       }
     }
-    static_cast<void>(context_->device.getDispatcher()->vkDeviceWaitIdle(*context_->device));
+    context_->drain();
     return true;
   }
 
   std::shared_ptr<PendingFrame::Job> submit(std::shared_ptr<const plan::Graph> graph) override {
-    return in_next_slot([&] { return render(*graph); });
+    return in_next_slot([&] { return render(*graph, nullptr); });
+  }
+
+  Frame start(const plan::Graph& graph, const DeviceStorage* target) override {
+    return in_next_slot([&] { return render(graph, target); })->unfinished_frame();
+  }
+
+  Milestone run(const Errand& errand) override {
+    return translating_errors([&] {
+      context_->check_alive();
+      if (std::ssize(running_) == most_errands) running_.front().end.wait();
+      forget_finished_errands();
+      errand_index_ = (errand_index_ + 1) % most_errands;
+      const vk::raii::CommandBuffer& commands = errands_.commands(errand_index_);
+      take_turn(commands, Turn::ours);
+      if (errand.record) errand.record(commands);
+      take_turn(commands, Turn::theirs);
+      latest_ = errands_.submit_between(errand.wait, errand.signal);
+      running_.push_back({latest_, errand.copied});
+      if (errand.copied)
+        counters_.bytes_copied_on_device += errand.copied.device_storage()->packing.bytes;
+      return latest_;
+    });
+  }
+
+  PendingFrame when_done(Frame frame) override {
+    return PendingFrame(std::make_shared<Job>(std::move(frame), latest_, nullptr));
+  }
+
+  [[nodiscard]] const std::shared_ptr<const Context>& context() const override { return context_; }
+
+  Frame allocate(const FrameInfo& info) override {
+    image::check(info);
+    const image::Packing packing(image::layout_of(info.format), info.size);
+    const Lease memory = translating_errors([&] { return device_pool_->acquire(packing.bytes); });
+    return Frame::on_device(info, std::make_shared<DeviceStorage>(DeviceStorage{memory, packing}));
   }
 
   std::shared_ptr<std::byte> lend(std::size_t bytes) override {
@@ -97,7 +136,11 @@ class Engine final : public plan::Engine {
 
   Frame download(const Frame& frame) override {
     if (frame.residency() == Residency::host) return frame;
-    return in_next_slot([&] { return read_back(frame.info(), own_storage(frame), latest_); })
+    return in_next_slot([&] {
+             DeviceStorage storage = own_storage(*frame.device_storage());
+             if (!guests_.empty()) storage = pooled_copy(frame);
+             return read_back(frame.info(), storage, latest_);
+           })
         ->wait();
   }
 
@@ -111,6 +154,14 @@ class Engine final : public plan::Engine {
   }
 
  private:
+  /// Past this many unfinished ones, the next waits for the oldest.
+  static constexpr int most_errands = 256;
+
+  struct RunningErrand {
+    Milestone end;
+    Frame copied;
+  };
+
   struct Slot {
     std::array<Milestone, 3> ends;
     std::vector<std::shared_ptr<const void>> memory;
@@ -125,6 +176,8 @@ class Engine final : public plan::Engine {
       for (const Milestone& end : slot().ends) end.wait();
       slot().memory.clear();
       slot().lent_frames.clear();
+      forget_finished_errands();
+      guests_.clear();
       try {
         std::shared_ptr<Job> job = work();
         slot().ends = {uploads_.submit(), passes_.submit(), downloads_.submit()};
@@ -139,6 +192,10 @@ class Engine final : public plan::Engine {
     });
   }
 
+  void forget_finished_errands() {
+    while (!running_.empty() && running_.front().end.is_reached()) running_.pop_front();
+  }
+
   Slot& slot() { return slots_[slot_index_]; }
 
   Lease held(Lease lease) {
@@ -146,15 +203,38 @@ class Engine final : public plan::Engine {
     return lease;
   }
 
-  DeviceStorage own_storage(const Frame& frame) {
-    const DeviceStorage& storage = *frame.device_storage();
-    if (storage.memory->slab->context != context_) {
+  DeviceStorage own_storage(const DeviceStorage& storage) {
+    const Slab* slab = storage.memory->slab;
+    if (slab->context != context_) {
       throw Error(
           ErrorCode::usage,
           "a frame on a GPU can be used only by the renderer that made it; download it there");
     }
     held(storage.memory);
+    if (slab->is_guest && std::ranges::count(guests_, slab) == 0) guests_.push_back(slab);
     return storage;
+  }
+
+  /// Of a guest, for the download lane, which may not touch that.
+  DeviceStorage pooled_copy(const Frame& frame) {
+    const auto& [from, old] = *frame.device_storage();
+    image::Packing packing;
+    std::vector<vk::BufferCopy> planes;
+    for (int i = 0; i < traits(frame.format()).planes; ++i) {
+      packing.offsets[i] = packing.bytes;
+      packing.strides[i] = old.strides[i];
+      planes.push_back({old.offsets[i], packing.bytes,
+                        old.strides[i] * row_count(frame.format(), i, frame.size().height)});
+      packing.bytes += planes.back().size;
+    }
+    const Lease to = held(device_pool_->acquire(packing.bytes));
+    for (vk::BufferCopy& plane : planes) plane.dstOffset += to->offset;
+    const vk::raii::CommandBuffer& commands = passes_.commands(slot_index_);
+    take_turn(commands, Turn::ours, guests_);
+    commands.copyBuffer(from->slab->handle, to->slab->handle, planes);
+    take_turn(commands, Turn::theirs, guests_);
+    latest_ = passes_.submit();
+    return {to, packing};
   }
 
   /// Copies `bytes` that the host has written to staging memory into new memory on the device.
@@ -233,7 +313,8 @@ class Engine final : public plan::Engine {
                                  downloads_.submit(after), staged);
   }
 
-  /// Finds memory for every image that is needed, and returns the passes that must run.
+  /// Finds memory for every image that is needed, and for `output` unless that has some. Returns
+  /// the passes that must run.
   std::vector<plan::ImageId> place_images(const plan::Graph& graph, DeviceStorage& output) {
     placements_.assign(graph.images.size(), {});
     const auto place = [&](plan::ImageId id, const DeviceStorage& storage) {
@@ -242,9 +323,9 @@ class Engine final : public plan::Engine {
     const std::vector<plan::ImageId> order = graph.schedule([&](plan::ImageId id) {
       const plan::Image& image = graph.images[id];
       if (const auto* frame = std::get_if<Frame>(&image.origin)) {
-        place(id, frame->device_storage() ? own_storage(*frame) : images_.find_or(image.key, [&] {
-          return send(*frame);
-        }));
+        place(id, frame->device_storage()
+                      ? own_storage(*frame->device_storage())
+                      : images_.find_or(image.key, [&] { return send(*frame); }));
       } else if (const DeviceStorage* kept = images_.find(image.key)) {
         place(id, *kept);
         ++counters_.passes_reused;
@@ -255,6 +336,7 @@ class Engine final : public plan::Engine {
     for (const plan::ImageId id : order) {
       const auto allocate = [&] {
         fresh.push_back(id);
+        if (id == graph.result() && output.memory) return own_storage(output);
         const image::Packing packing(graph.images[id].layout, graph.images[id].size);
         return DeviceStorage{device_pool_->acquire(packing.bytes), packing};
       };
@@ -280,13 +362,13 @@ class Engine final : public plan::Engine {
     }
   }
 
-  std::shared_ptr<Job> render(const plan::Graph& graph) {
+  std::shared_ptr<Job> render(const plan::Graph& graph, const DeviceStorage* target) {
     if (raster_) raster_->next_frame();
     images_.next_frame();
     tables_.next_frame();
     device_pool_->tick();
     staging_pool_->tick();
-    DeviceStorage output;
+    DeviceStorage output = target != nullptr ? *target : DeviceStorage{};
     const std::vector<plan::ImageId> fresh = place_images(graph, output);
     writer_.write(
         graph, graph.waves(fresh),
@@ -305,7 +387,9 @@ class Engine final : public plan::Engine {
     barrier(commands, Stage::eTransfer | Stage::eComputeShader,
             Access::eTransferWrite | Access::eShaderWrite, Stage::eComputeShader,
             Access::eShaderRead | Access::eUniformRead);
+    if (!guests_.empty()) take_turn(commands, Turn::ours, guests_);
     record_passes(commands, graph);
+    if (!guests_.empty()) take_turn(commands, Turn::theirs, guests_);
     latest_ = passes_.submit(uploaded);
     counters_.passes_run += fresh.size();
     ++counters_.frames;
@@ -324,12 +408,16 @@ class Engine final : public plan::Engine {
   Lane uploads_;
   Lane passes_;
   Lane downloads_;
-  Milestone latest_;
+  Lane errands_;
+  std::deque<RunningErrand> running_;
+  int errand_index_ = 0;
+  Milestone latest_;  ///< On the compute queue.
   std::vector<Slot> slots_;
   int slot_index_ = 0;
 
   plan::Recent<DeviceStorage> images_{frames_to_keep};
   plan::Recent<Lease> tables_{30};
+  std::vector<const Slab*> guests_;  ///< Those that the slot at hand uses.
   std::vector<Placement> placements_;
   DispatchWriter writer_{!context_->description.is_software};
   RendererCounters counters_;

@@ -39,24 +39,32 @@ const vk::raii::CommandBuffer& Lane::commands(int slot) {
 
 Milestone Lane::submit(const Milestone& after) {
   if (open_ == nullptr) return {timeline_, submitted_};
+  if (after.value_ == 0) return submit_between({}, {});
+  return submit_between({*after.timeline_->semaphore, after.value_}, {});
+}
+
+Milestone Lane::submit_between(const SemaphoreValue& wait, const SemaphoreValue& signal) {
   open_->end();
   const vk::CommandBuffer commands = **std::exchange(open_, nullptr);
-  const std::uint32_t waits = after.value_ == 0 ? 0 : 1;
+  const std::uint32_t waits = wait.semaphore ? 1 : 0;
+  const std::uint32_t signals = signal.semaphore ? 2 : 1;
   const std::uint64_t next = submitted_ + 1;
+  const std::array signalled{*timeline_->semaphore, signal.semaphore};
+  const std::array signalled_values{next, signal.value};
   const vk::TimelineSemaphoreSubmitInfo values{.waitSemaphoreValueCount = waits,
-                                               .pWaitSemaphoreValues = &after.value_,
-                                               .signalSemaphoreValueCount = 1,
-                                               .pSignalSemaphoreValues = &next};
+                                               .pWaitSemaphoreValues = &wait.value,
+                                               .signalSemaphoreValueCount = signals,
+                                               .pSignalSemaphoreValues = signalled_values.data()};
   const vk::PipelineStageFlags stages = vk::PipelineStageFlagBits::eAllCommands;
-  queue_.queue.submit(
-      vk::SubmitInfo{.pNext = &values,
-                     .waitSemaphoreCount = waits,
-                     .pWaitSemaphores = waits == 0 ? nullptr : &*after.timeline_->semaphore,
-                     .pWaitDstStageMask = &stages,
-                     .commandBufferCount = 1,
-                     .pCommandBuffers = &commands,
-                     .signalSemaphoreCount = 1,
-                     .pSignalSemaphores = &*timeline_->semaphore});
+  const QueueLock lock(*timeline_->context);
+  queue_.queue.submit(vk::SubmitInfo{.pNext = &values,
+                                     .waitSemaphoreCount = waits,
+                                     .pWaitSemaphores = &wait.semaphore,
+                                     .pWaitDstStageMask = &stages,
+                                     .commandBufferCount = 1,
+                                     .pCommandBuffers = &commands,
+                                     .signalSemaphoreCount = signals,
+                                     .pSignalSemaphores = signalled.data()});
   return {timeline_, submitted_ = next};
 }
 

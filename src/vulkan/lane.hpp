@@ -4,6 +4,12 @@
 
 namespace stagelight::vulkan {
 
+/// A binary semaphore ignores the value.
+struct SemaphoreValue {
+  vk::Semaphore semaphore{};
+  std::uint64_t value = 0;
+};
+
 /// A moment in the work of a queue. It keeps what it needs alive.
 class Milestone {
  public:
@@ -13,7 +19,8 @@ class Milestone {
   };
 
   Milestone() = default;
-  Milestone(std::shared_ptr<const Timeline> timeline, std::uint64_t value) : timeline_(std::move(timeline)), value_(value) {}
+  Milestone(std::shared_ptr<const Timeline> timeline, std::uint64_t value)
+      : timeline_(std::move(timeline)), value_(value) {}
 
   [[nodiscard]] bool is_reached() const;
   void wait() const;
@@ -24,7 +31,8 @@ class Milestone {
   std::uint64_t value_ = 0;
 };
 
-/// One stage of every frame (upload, compute or download), with a command buffer for each slot.
+/// One stage of every frame (upload, compute or download), or the errands between frames, with a
+/// command buffer for each slot.
 class Lane {
  public:
   Lane(const std::shared_ptr<const Context>& context, const Queue& queue, int slots);
@@ -34,6 +42,9 @@ class Lane {
 
   /// Submits the open buffer, if any, to run after `after`. Returns the end of all work so far.
   Milestone submit(const Milestone& after = {});
+
+  /// Submits the open buffer between two semaphores, either of which may be null.
+  Milestone submit_between(const SemaphoreValue& wait, const SemaphoreValue& signal);
 
   /// Drops what was recorded.
   void abandon();

@@ -30,6 +30,7 @@ vk::MemoryPropertyFlags allocate(Slab& slab, vk::BufferUsageFlags usage,
        .sharingMode = is_shared ? vk::SharingMode::eConcurrent : vk::SharingMode::eExclusive,
        .queueFamilyIndexCount = is_shared ? 2U : 0U,
        .pQueueFamilyIndices = families.data()});
+  slab.handle = *slab.buffer;
   const vk::MemoryRequirements needs = slab.buffer.getMemoryRequirements();
   const vk::PhysicalDeviceMemoryProperties types = context.physical.getMemoryProperties();
   const vk::MemoryAllocateFlagsInfo addressable{.flags =
@@ -65,12 +66,33 @@ void Slab::invalidate(std::size_t offset, std::size_t count) const {
   if (host != mapped) std::memcpy(host + range.offset, mapped + range.offset, range.size);
 }
 
+void take_turn(const vk::raii::CommandBuffer& commands, Turn turn,
+               std::span<const Slab* const> guests) {
+  constexpr auto written = vk::AccessFlagBits::eMemoryWrite;
+  std::vector<vk::BufferMemoryBarrier> transfers;
+  for (const Slab* guest : guests) {
+    if (guest->owner_family == VK_QUEUE_FAMILY_IGNORED) continue;
+    std::array families{guest->owner_family, guest->context->compute.family};
+    if (turn == Turn::theirs) std::swap(families[0], families[1]);
+    transfers.push_back({.srcAccessMask = written,
+                         .dstAccessMask = any_access,
+                         .srcQueueFamilyIndex = families[0],
+                         .dstQueueFamilyIndex = families[1],
+                         .buffer = guest->handle,
+                         .size = VK_WHOLE_SIZE});
+  }
+  constexpr auto all = vk::PipelineStageFlagBits::eAllCommands;
+  const vk::MemoryBarrier memory{.srcAccessMask = written, .dstAccessMask = any_access};
+  if (!transfers.empty()) commands.pipelineBarrier(all, all, {}, {}, transfers, {});
+  // The caller may have mapped a buffer.
+  commands.pipelineBarrier(all, all | vk::PipelineStageFlagBits::eHost, {}, memory, {}, {});
+}
+
 std::shared_ptr<Pool> make_device_pool(std::shared_ptr<const Context> context) {
   return std::make_shared<Pool>([context = std::move(context)](std::size_t bytes) {
     Slab slab{.context = context, .bytes = bytes};
     allocate(slab,
-             vk::BufferUsageFlagBits::eUniformBuffer | vk::BufferUsageFlagBits::eStorageBuffer |
-                 vk::BufferUsageFlagBits::eUniformBuffer |
+             vk::BufferUsageFlagBits::eStorageBuffer | vk::BufferUsageFlagBits::eUniformBuffer |
                  vk::BufferUsageFlagBits::eShaderDeviceAddress,
              {eDeviceLocal});
     slab.address = context->device.getBufferAddress({.buffer = *slab.buffer});

@@ -17,13 +17,26 @@ struct Slab {
   std::shared_ptr<const Context> context;
   vk::raii::DeviceMemory memory = nullptr;
   vk::raii::Buffer buffer = nullptr;
+  vk::Buffer handle{};  ///< Of that buffer, or of the caller's.
   std::size_t bytes = 0;
   vk::DeviceAddress address = 0;  ///< Of a slab on the device.
   std::byte* host = nullptr;      ///< Of a staging slab: where the host reads and writes.
   std::byte* mapped = nullptr;    ///< The same, unless incoherent memory is emulated.
   std::shared_ptr<std::byte> emulated_cache{};
   bool is_coherent = true;
+  /// In no pool, and used by others too. Only the compute queue may touch it.
+  bool is_guest = false;
+  std::uint32_t owner_family = VK_QUEUE_FAMILY_IGNORED;  ///< Of external memory, between uses.
 };
+
+inline constexpr vk::AccessFlags any_access =
+    vk::AccessFlagBits::eMemoryRead | vk::AccessFlagBits::eMemoryWrite;
+
+enum class Turn { ours, theirs };
+
+/// A barrier between Stagelight's work and all other, which also passes `guests` to the next user.
+void take_turn(const vk::raii::CommandBuffer& commands, Turn turn,
+               std::span<const Slab* const> guests = {});
 
 using Pool = image::Pool<Slab>;
 using Lease = Pool::Lease;
@@ -32,10 +45,13 @@ std::shared_ptr<Pool> make_device_pool(std::shared_ptr<const Context> context);
 
 /// Host memory that the GPU copies from and to. It is cached where possible, because decoders and
 /// encoders read it.
-std::shared_ptr<Pool> make_staging_pool(std::shared_ptr<const Context> context, bool emulates_incoherence);
+std::shared_ptr<Pool> make_staging_pool(std::shared_ptr<const Context> context,
+                                        bool emulates_incoherence);
 
 inline std::byte* host_of(const Lease& lease) { return lease->slab->host + lease->offset; }
-inline vk::DeviceAddress address_of(const Lease& lease) { return lease->slab->address + lease->offset; }
+inline vk::DeviceAddress address_of(const Lease& lease) {
+  return lease->slab->address + lease->offset;
+}
 
 }  // namespace vulkan
 

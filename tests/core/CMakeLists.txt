@@ -1,5 +1,9 @@
 find_package(hwy REQUIRED)
 
+add_library(test_pictures OBJECT pictures.cpp)
+stagelight_configure(test_pictures)
+target_link_libraries(test_pictures PRIVATE stagelight::core glm::glm GTest::gtest)
+
 # Linked to the core library alone, so that it runs on machines without FFmpeg.
 add_executable(core_tests
   backends.cpp
@@ -12,7 +16,6 @@ add_executable(core_tests
   hdr_test.cpp
   keyer_test.cpp
   mesh_test.cpp
-  pictures.cpp
   plate.cpp
   property_test.cpp
   renderer_test.cpp)
@@ -24,7 +27,7 @@ if(STAGELIGHT_SHADERS)
 endif()
 stagelight_configure(core_tests)
 target_compile_definitions(core_tests PRIVATE STAGELIGHT_HAS_VULKAN=$<BOOL:${STAGELIGHT_VULKAN}>)
-target_link_libraries(core_tests PRIVATE stagelight::core glm::glm hwy::hwy GTest::gmock GTest::gtest_main)
+target_link_libraries(core_tests PRIVATE test_pictures stagelight::core glm::glm hwy::hwy GTest::gmock GTest::gtest_main)
 # Optimising the tests themselves would double the time to build them.
 target_compile_options(core_tests PRIVATE -O0)
 set_source_files_properties(pictures.cpp plate.cpp PROPERTIES COMPILE_OPTIONS -O1)

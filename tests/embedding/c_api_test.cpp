@@ -2,7 +2,7 @@
 
 #include <array>
 #include <cstring>
-#include <memory>
+#include <fstream>
 #include <thread>
 
 #include "stagelight/stagelight.h"
@@ -104,6 +104,24 @@ TEST_F(CApi, GroupsAndInputsAreCopies) {
   EXPECT_EQ(render(13, 8), white);
 }
 
+#if STAGELIGHT_HAS_SHADERS
+TEST_F(CApi, RunsAShaderFileWithItsParametersAndClock) {
+  const std::string file = testing::TempDir() + "stagelight-c-api.fs";
+  std::ofstream(file) << R"(/*{"INPUTS": [{"NAME": "tint", "TYPE": "color"}]}*/
+                            void main() { gl_FragColor = vec4(tint.r, TIME, 0, 1); })";
+  ok(stagelight_layer_set_text(layer, "color", "white"));
+  ok(stagelight_layer_add_shader(layer, file.c_str()));
+  std::remove(file.c_str());
+  ok(stagelight_layer_set_numbers(layer, "effects.0.tint", std::array{0.2, 0.0, 0.0, 1.0}.data(),
+                                  4));
+  ok(stagelight_layer_set_clock(layer, 0.4, 0, 0));
+  stagelight_renderer* automatic = nullptr;
+  ok(stagelight_renderer_create(nullptr, &automatic));
+  EXPECT_EQ(render(automatic, 8, 8), (Pixel{51, 102, 0, 255}));
+  stagelight_renderer_destroy(automatic);
+}
+#endif
+
 TEST_F(CApi, ReleasesPlanesOnceAfterTheLastUseOrAFailure) {
   Pixel pixel{10, 20, 30, 255};
   int releases = 0;
@@ -174,8 +192,9 @@ TEST_F(CApi, RenderersOnSeveralThreadsShareALayer) {
   ok(stagelight_layer_set_text(layer, "color", "white"));
   ok(stagelight_layer_add_effect(layer, "blur"));
   std::array<std::jthread, 4> threads;
-  for (std::jthread& thread : threads) {
-    thread = std::jthread([&] {
+  // Each place is filled twice, so that threads end while others make and destroy renderers.
+  for (std::size_t started = 0; started < 2 * threads.size(); ++started) {
+    threads[started % threads.size()] = std::jthread([&] {
       stagelight_renderer* own = nullptr;
       ok(stagelight_renderer_create(nullptr, &own));
       for (int i = 0; i < 20; ++i) EXPECT_EQ(render(own, 8, 8), white);

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "plan/engine.hpp"
+#include "vulkan/lane.hpp"
+#include "vulkan/memory.hpp"
+
+namespace stagelight::vulkan {
+
+/// Work on the compute queue between two frames, with a barrier on either side.
+struct Errand {
+  SemaphoreValue wait{};
+  std::function<void(const vk::raii::CommandBuffer&)> record{};
+  SemaphoreValue signal{};
+  Frame copied{};  ///< What it copies to or from an image: kept until it is done, and counted.
+};
+
+/// The Vulkan back end, as the caller's images, buffers and windows reach it.
+class OpenEngine : public plan::Engine {
+ public:
+  [[nodiscard]] virtual const std::shared_ptr<const Context>& context() const = 0;
+
+  /// A frame in pooled memory on the device, for an errand to fill.
+  virtual Frame allocate(const FrameInfo& info) = 0;
+
+  /// Submits a graph whose output stays on the device, in `target` unless that is null. Later
+  /// errands may read the result at once.
+  virtual Frame start(const plan::Graph& graph, const DeviceStorage* target) = 0;
+
+  virtual Milestone run(const Errand& errand) = 0;
+
+  /// Gives `frame` once everything submitted so far is done.
+  virtual PendingFrame when_done(Frame frame) = 0;
+};
+
+}  // namespace stagelight::vulkan

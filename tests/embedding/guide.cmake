@@ -1,0 +1,23 @@
+# Joins the C++ blocks of a page into one source file.
+#   cmake -DPAGE=... -DSOURCE=... -P guide.cmake
+cmake_minimum_required(VERSION 3.25)
+
+file(READ ${PAGE} text)
+string(REPLACE "```cpp\n" "<code>" text "</code>${text}<code>")
+string(REPLACE "```" "</code>" text "${text}")
+set(code)
+while(TRUE)
+  string(FIND "${text}" "<code>" start)
+  math(EXPR start "${start} + 6")
+  string(SUBSTRING "${text}" ${start} -1 text)
+  string(FIND "${text}" "</code>" end)
+  if(end EQUAL -1)
+    break()
+  endif()
+  string(SUBSTRING "${text}" 0 ${end} block)
+  string(APPEND code "${block}\n")
+endwhile()
+if(NOT code)
+  message(FATAL_ERROR "${PAGE} has no C++")
+endif()
+file(WRITE ${SOURCE} "${code}")
