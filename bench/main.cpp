@@ -71,8 +71,10 @@ void register_all() {
         ->UseRealTime();
   };
   for (const NamedWorkload& workload : workloads()) {
-    for (const Setting& setting : settings)
+    for (const Setting& setting : settings) {
+      if (workload.needs_vulkan && setting.options.backend == Backend::cpu) continue;
       add(workload.name + "/" + setting.name, run, workload, setting);
+    }
   }
   add("convert/libyuv_1_thread", convert_with_libyuv);
 }

@@ -89,6 +89,18 @@ Workload dissolve(const Renderer& renderer) {
           {noisy_clip(renderer, full_hd, colourful), noisy_clip(renderer, full_hd, green_screen)}};
 }
 
+Workload with_effect(const Renderer& renderer, const Effect& effect) {
+  return {{.layers = {{.effects = {effect}}}}, {noisy_clip(renderer, full_hd, colourful)}};
+}
+
+Workload relief(const Renderer& renderer) { return with_effect(renderer, Relief{}); }
+
+/// It does next to nothing, which leaves what any shader costs.
+[[maybe_unused]] Workload shader(const Renderer& renderer) {
+  const ShaderPass swap{.fragment = "void main() { sl_color = texture(picture, sl_uv).bgra; }"};
+  return with_effect(renderer, ShaderEffect{Shader({.name = "swap", .passes = {swap}})});
+}
+
 }  // namespace
 
 Workload convert(const Renderer& renderer) {
@@ -104,11 +116,12 @@ const Scene& Workload::at(int frame) {
 }
 
 std::vector<NamedWorkload> workloads() {
-  return {{"studio", studio},
-          {"grid", grid},
-          {"hdr", hdr},
-          {"dissolve", dissolve},
-          {"convert", convert}};
+  return {{"studio", studio},       {"grid", grid},       {"hdr", hdr},
+          {"dissolve", dissolve},   {"convert", convert},
+#if STAGELIGHT_HAS_SHADERS
+          {"shader", shader, true},
+#endif
+          {"relief", relief, true}};
 }
 
 }  // namespace stagelight::bench

@@ -24,6 +24,7 @@ struct NamedWorkload {
   std::string name;
   /// The frames are in the renderer's lent memory.
   std::function<Workload(const Renderer&)> make;
+  bool needs_vulkan = false;
 };
 
 std::vector<NamedWorkload> workloads();

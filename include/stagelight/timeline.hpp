@@ -29,6 +29,8 @@ struct TimelineOptions {
   const Renderer* renderer = nullptr;
   /// Effects from code, which the scene can then name as it names the built-in ones.
   std::vector<Shader> effects{};
+  /// For the shader files that the scene names, as in RendererOptions.
+  std::optional<std::filesystem::path> cache_directory{};
   Log log{};
 };
 

@@ -10,7 +10,7 @@ find_package(nlohmann_json 3.11 REQUIRED)
 
 target_sources(stagelight_core PRIVATE
   compiler.cpp definition.cpp expression.cpp glsl.cpp isf.cpp preprocessor.cpp tokens.cpp
-  translation.cpp)
+  translation.cpp zeroing.cpp)
 if(STAGELIGHT_OBS_SHADERS)
   target_sources(stagelight_core PRIVATE obs.cpp obs_entry.cpp obs_syntax.cpp)
 else()

@@ -12,6 +12,7 @@
 #include "effect/cache_file.hpp"
 #include "effect/text_file.hpp"
 #include "shader/translation.hpp"
+#include "shader/zeroing.hpp"
 
 namespace stagelight::shader {
 namespace {
@@ -82,7 +83,7 @@ Code run_glslang(const Listing& listing, EShLanguage stage, bool is_hlsl, const 
   const std::string log = logger.getAllMessages();
   if (const std::size_t at = log.find("error: "); at != std::string::npos)
     refuse("Vulkan cannot run this: " + log.substr(at + 7), listing, origins);
-  return code;
+  return with_zeroed_variables(code);
 }
 
 /// A cache file holds the source, the code and the code's hash, so that neither a clash of names
@@ -91,7 +92,7 @@ Code compiled(const Listing& listing, EShLanguage stage, bool is_hlsl, const Ori
               const std::filesystem::path& cache) {
   if (listing.text().empty()) return {};
   if (cache.empty()) return run_glslang(listing, stage, is_hlsl, origins);
-  constexpr int revision = 1;  // Of the options in run_glslang.
+  constexpr int revision = 2;  // Of run_glslang.
   const glslang::Version version = glslang::GetVersion();
   const std::string source =
       fmt::format("{} {}.{}.{} {} {}\n{}", revision, version.major, version.minor, version.patch,

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "shader/expression.hpp"
@@ -159,7 +160,7 @@ void Varyings::declare(Cursor& statement, const std::string& qualifiers, Listing
     const Token& name = statement.take_word();
     const bool is_array = statement.sees("[");
     const double length = is_array ? evaluate(statement.take_bracketed("[")).value_or(0) : 1;
-    if (!(length >= 1 && length <= most_locations))
+    if (std::isnan(length) || length < 1 || length > most_locations)
       statement.refuse(
           fmt::format("the length of {} must be a number from 1 to {}", name.text, most_locations));
     const std::string shape =

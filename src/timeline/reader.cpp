@@ -342,7 +342,9 @@ class Reader {
     const fs::path path = read_path(name, place);
     Shader& shader = shaders_[{path, keys.technique, keys.pixels}];
     if (shader) return shader;
-    shader = at_place(place, [&] { return Shader::read(path, {keys.technique, keys.pixels}); });
+    shader = at_place(place, [&] {
+      return Shader::read(path, {keys.technique, keys.pixels, options_.cache_directory});
+    });
     std::ranges::copy(shader.info().files, std::back_inserter(model_.inputs));
     return shader;
   }

@@ -247,7 +247,8 @@ std::string_view type_name(ValueType type) {
 
 bool has_range(const Parameter& parameter) {
   return can_animate(parameter) && parameter.type != ValueType::color &&
-         !std::holds_alternative<bool>(parameter.default_value) && parameter.max < Parameter{}.max;
+         !std::holds_alternative<bool>(parameter.default_value) &&
+         parameter.min >= Parameter{}.min && parameter.max < Parameter{}.max;
 }
 
 std::string values_of(const Parameter& parameter) {

@@ -165,6 +165,24 @@ TEST_F(VulkanShader, LinearPixelsArePremultipliedLight) {
   EXPECT_TRUE(is_flat(render(layer, size), {shown(0.8, 0.5), shown(0.6, 0.25), 0, 255}, 0.7));
 }
 
+TEST_F(VulkanShader, LinearPixelsKeepHdr) {
+  const Shader dim(
+      {.name = "dim",
+       .passes =
+           {{.fragment =
+                 "void main() { sl_color = texture(picture, sl_uv) * vec4(vec3(0.5), 1); }"}}},
+      uncached({.pixels = ShaderPixels::linear}));
+  const auto code = [](double nits) { return 65535 * oracle::pq_encode(nits); };
+  const Frame bright = flat_frame(
+      {size, PixelFormat::rgba16, {.transfer = Transfer::pq, .primaries = Primaries::bt2020}},
+      {code(2000), code(600), code(100), 65535});
+  const Frame frame =
+      renderer().render({.layers = {{.source = bright, .effects = {ShaderEffect{dim}}}}},
+                        {size, PixelFormat::rgba16, ColorSpace::pq});
+  // Half a 10-bit code.
+  EXPECT_TRUE(is_flat(frame, {code(1000), code(300), code(50), 65535}, 32));
+}
+
 TEST_F(VulkanShader, WhatIsNotANumberComesOutAsZero) {
   const Shader wild(
       {.name = "wild",
@@ -415,6 +433,18 @@ TEST_F(VulkanShader, AShaderfilterFileGetsItsBuiltInsAndEarlierFrames) {
   EXPECT_TRUE(shows(render(later, size), [&](int c, int x, int y) {
     return std::array{y < 3 ? 0 : a(0, x, y - 3), 102.0, 127.0}[c];
   }));
+}
+
+TEST_F(VulkanShader, AVariableThatIsNeverSetIsZero) {
+  const std::string body = "{ float sum; for (int i = 0; i < turns; ++i) sum += 0.2; ";
+  for (const Shader& shader :
+       {parsed(R"(/*{"INPUTS": [{"NAME": "turns", "TYPE": "long"}]}*/ void main() )" + body +
+                   "gl_FragColor = vec4(sum); }",
+               "a.fs"),
+        parsed("uniform int turns; float4 mainImage(VertData v) : TARGET " + body + "return sum; }",
+               "a.shader")}) {
+    EXPECT_TRUE(is_flat(filtered({shader, {{"turns", 3.0}}}), {153, 153, 153, 153}, 0.6));
+  }
 }
 
 TEST(Shader, AnObsErrorNamesTheLine) {
