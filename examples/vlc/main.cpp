@@ -80,7 +80,8 @@ void show_planes(void* user, void* /*picture*/) try {
   const std::scoped_lock lock(video.mutex);
   video.latest = std::exchange(video.filling, std::move(next));
   if (SDL_HasEvent(SDL_USEREVENT) == SDL_FALSE) push_event(SDL_USEREVENT);
-} catch (const Error&) {  // Without memory for the next picture, this one is dropped.
+} catch (const Error& error) {
+  std::fprintf(stderr, "A picture is dropped: %s\n", error.what());
 }
 
 bool play(const char* file, std::span<char*> options, Renderer& renderer, SDL_Window* window,

@@ -60,7 +60,7 @@ template <class Handle, class Make>
 stagelight_error* created(Handle** result, const Make& make) noexcept {
   return guarded([&] {
     Handle*& place = required(result, "the place for the result");
-    place = new Handle{make()};
+    place = new Handle{make()};  // NOLINT(*-exception-at-new): `guarded` catches it.
   });
 }
 

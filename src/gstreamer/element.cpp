@@ -223,7 +223,7 @@ GstBuffer* to_buffer(const Frame& frame, const GstVideoInfo& video, bool may_pad
     bytes = offsets[i] + frame.plane(i).stride * row_count(frame.format(), i, video.height);
     is_usual = is_usual && offsets[i] == video.offset[i] && strides[i] == video.stride[i];
   }
-  if (!may_pad_rows && !(is_usual && bytes == video.size)) {
+  if (!may_pad_rows && (!is_usual || bytes != video.size)) {
     auto* copy = static_cast<std::byte*>(g_malloc0(video.size));
     std::array<Plane, 4> planes{};
     for (int i = 0; i < count; ++i) planes[i] = {copy + video.offset[i], video.stride[i]};

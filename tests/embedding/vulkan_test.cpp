@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <list>
 #include <thread>
 
 #include "core/oracle.hpp"
@@ -47,31 +48,27 @@ class OwnDevice : public testing::Test {
       }
     }
 
-    [[nodiscard]] Frame frame_over(std::vector<Bytes>& rows, std::shared_ptr<void> owner) const {
-      std::vector<Plane> planes;
-      for (Bytes& plane : rows) {
-        const auto stride = row_bytes(format, static_cast<int>(planes.size()), size.width);
-        planes.push_back({plane.data(), static_cast<std::ptrdiff_t>(stride)});
-      }
-      return Frame::wrap({size, format}, planes, std::move(owner));
-    }
-
     void write(const Frame& frame) {
-      std::vector<Bytes> rows;
-      std::vector<Plane> planes;
-      for (const Gpu::Region& region : regions)
-        rows.emplace_back(region.texel_bytes * region.size.width * region.size.height);
-      const Frame tight = frame_over(rows, {});
-      for (int i = 0; i < std::ssize(rows); ++i) planes.push_back(tight.plane(i));
+      std::vector<Bytes> rows(regions.size());
+      std::array<Plane, 4> planes{};
+      for (int i = 0; i < std::ssize(rows); ++i) {
+        const std::size_t stride = row_bytes(format, i, size.width);
+        rows[i].resize(stride * regions[i].size.height);
+        planes[i] = {rows[i].data(), static_cast<std::ptrdiff_t>(stride)};
+      }
       frame.copy_to(planes);
       gpu->write(regions, rows);
       image.layout = Gpu::layout;
     }
 
     [[nodiscard]] Frame read() const {
-      const auto rows = std::make_shared<std::vector<Bytes>>();
-      for (const Gpu::Region& region : regions) rows->push_back(gpu->read(region));
-      return frame_over(*rows, rows);
+      const auto rows = std::make_shared<std::list<Bytes>>();
+      std::array<Plane, 4> planes{};
+      for (std::size_t i = 0; i < regions.size(); ++i) {
+        Bytes& plane = rows->emplace_back(gpu->read(regions[i]));
+        planes[i] = {plane.data(), std::ssize(plane) / regions[i].size.height};
+      }
+      return Frame::wrap({size, format}, planes, rows);
     }
 
     PixelFormat format;
