@@ -40,8 +40,8 @@ struct EffectNode {
 
 struct MeshSource {
   Animated<Mesh> mesh{};
-  Animated<View> view{};        ///< Used if the mesh has one.
-  std::vector<Node> texture{};  ///< At most one.
+  Animated<View> view{};      ///< Used if the mesh has one.
+  std::vector<Node> texture;  ///< At most one.
 };
 
 /// One instant on a layer's clock.

@@ -405,7 +405,7 @@ class Reader {
   }
 
   MeshSource read_mesh(Object object, int depth) {
-    MeshSource source{read_animated(object, mesh_properties())};
+    MeshSource source{read_animated(object, mesh_properties()), {}, {}};
     for (const char* key : {"positions", "indices", "colors", "uvs"}) object.find(key);
     const Json* texture = object.find("texture");
     if (const Json* json = object.find("view")) {
