@@ -385,6 +385,7 @@ void resample(const plan::ResamplePass& pass, std::span<const ImageView> images,
               const ImageView& target) {
   const ImageView& source = images[pass.source];
   for (int channel = 0; channel < target.layout->channel_count(); ++channel) {
+    if (!pass.channels[channel].across) continue;
     source.layout->traits.bits <= Filter::weight_bits
         ? resample_channel<InIntegers>(pass, channel, source, target)
         : resample_channel<InFloats>(pass, channel, source, target);

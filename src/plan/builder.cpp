@@ -251,7 +251,7 @@ Picture Builder::flattened(Picture picture, const Box& pixels, ColorSpace space)
   return flat;
 }
 
-Picture Builder::blurred(Picture picture, double sigma) {
+Picture Builder::blurred(Picture picture, double sigma, bool only_alpha) {
   // With three samples to a sigma, a cubic restores the rest to within 0.1%. So each source sample
   // takes part in a fixed number of outputs, whatever the sigma.
   const Vec2 per_unit = picture.to_local.inverse().stretch();
@@ -259,7 +259,12 @@ Picture Builder::blurred(Picture picture, double sigma) {
   const auto shrink = [](double samples) { return samples < 4.5 ? 1 : 3 / samples; };
   const Affine to_grid = Affine::scaling(shrink(sigmas.x), shrink(sigmas.y));
   const Box region = enclosing(grown(to_grid(to_rect(picture.readable)), 2, 2));
-  const Coding coding = picture.coding;
+  Coding coding = picture.coding;
+  if (only_alpha && picture.has_alpha()) {
+    // Premultiplied white has four equal channels, so they share one plane.
+    coding.layout.traits.planes = 1;
+    coding.layout.channels.fill(coding.layout.channels[0]);
+  }
   return resampled(std::move(picture), to_grid, region, coding, Resample::bicubic, sigmas);
 }
 
@@ -282,7 +287,10 @@ Picture Builder::resampled(Picture picture, const Affine& to_grid, const Box& re
   const Affine to_source = to_grid.inverse() * Affine::translation(region.left, region.top);
   ResamplePass pass{picture.image, to_grid.swaps_axes()};
   Key key = mixed_key(graph_.images[picture.image].key, pass.transposes);
-  for (int i = 0; i < coding.layout.channel_count(); ++i) {
+  const bool only_alpha =
+      coding.layout.channels[0] == coding.layout.channels[image::alpha_channel] &&
+      coding.layout.traits.has_alpha;
+  for (int i = only_alpha ? image::alpha_channel : 0; i < coding.layout.channel_count(); ++i) {
     const Affine way =
         picture.coding.samples_to_pixels(i).inverse() * to_source * coding.samples_to_pixels(i);
     const Box readable = picture.coding.layout.channel_box(i, picture.readable);

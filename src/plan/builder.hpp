@@ -52,8 +52,8 @@ class Builder {
   Picture bake(const Grid& grid, ColorSpace space, bool in_linear_light,
                const std::function<void(Target&, const Affine&)>& draw);
 
-  /// Of a baked picture; `sigma` is in local units.
-  Picture blurred(Picture picture, double sigma);
+  /// Of a baked picture; `sigma` is in local units. With `only_alpha`, the colour becomes white.
+  Picture blurred(Picture picture, double sigma, bool only_alpha = false);
 
   /// Whatever `draw` places, as a source for a raster pass.
   ImageId texture(Size size, const Texels& texels, const std::function<void(Target&)>& draw);

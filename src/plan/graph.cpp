@@ -58,8 +58,10 @@ std::string describe(const Draw& draw) {
 std::string describe(const Frame& /*frame*/) { return "frame\n"; }
 
 std::string describe(const ResamplePass& pass) {
-  return fmt::format("resample #{}, {}x{} taps{}\n", pass.source, pass.channels[0].across->taps,
-                     pass.channels[0].down->taps, pass.transposes ? ", transposed" : "");
+  const ResamplePass::Channel& first =
+      pass.channels[pass.channels[0].across ? 0 : image::alpha_channel];
+  return fmt::format("resample #{}, {}x{} taps{}\n", pass.source, first.across->taps,
+                     first.down->taps, pass.transposes ? ", transposed" : "");
 }
 
 std::string describe(const WarpPass& pass) {

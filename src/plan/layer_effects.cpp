@@ -120,7 +120,7 @@ void LayerPlanner::apply(const ChromaKey& key) {
     constexpr float gain = 4;
     const Grid choke_grid = grid(density, extent_);
     picture_ = baked(choke_grid, false);
-    mask_with(choke_grid, builder_.blurred(picture_, key.choke),
+    mask_with(choke_grid, builder_.blurred(picture_, key.choke, true),
               {0, gain, 0.5F - 0.84F * gain, 0, {}});
   }
   if (key.matte) keep_matte(picture_, {0, 1, 0, 1, {}});

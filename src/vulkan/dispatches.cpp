@@ -144,13 +144,13 @@ void DispatchWriter::place_arguments(std::byte* to, Address address) {
 
 void DispatchWriter::write(const Frame& frame, plan::ImageId target,
                            const plan::ResamplePass& pass) {
-  const int count = frame.graph.images[target].layout.channel_count();
   const int columns = group_columns(pass);
-  Dispatch dispatch{{Shader::resample, {frame.sample_type(pass.source), columns}},
-                    {block_.size()},
-                    {0, 0, count}};
-  for (int i = 0; i < count; ++i) {
+  Dispatch dispatch{
+      {Shader::resample, {frame.sample_type(pass.source), columns}}, {block_.size()}, {}};
+  for (int i = 0; i < std::ssize(pass.channels); ++i) {
     const auto& [across, down, rescale] = pass.channels[i];
+    if (!across) continue;
+    ++dispatch.groups[2];
     ResampleArguments arguments{frame.channel(pass.source, i),
                                 frame.channel(target, i),
                                 frame.filter(*across),
