@@ -226,7 +226,7 @@ class Mixer {
       for (int row = 0; row < 2; ++row)
         last[channel][row] = codes[(2 * row + 1) * pitch + chunk.quads - 1];
       for (int i = 0; i < pitch; i += lanes) {
-        Real samples[2];
+        Real samples[] = {splat(0), splat(0)};
         HWY_UNROLL(2)
         for (int row = 0; row < 2; ++row) {
           const float* const left = codes + 2 * row * pitch + i;

@@ -204,6 +204,21 @@ class DrawReader {
     }
   }
 
+  /// For the two pixels of a quad's row, and what the trip there and back loses.
+  struct ChromaPair {
+    Real left, right, loss;
+  };
+
+  STAGELIGHT_INLINE static ChromaPair across(const float* interpolated, const float* own,
+                                             const std::array<float, 6>& weights) {
+    const Real before = load(interpolated);
+    const Real here = load(interpolated + 1);
+    const Real after = load(interpolated + 2);
+    return {before * weights[0] + here * weights[1] + after * weights[2],
+            here * weights[4] + after * weights[5],
+            round_trip_loss(load(own + 1), before, here, after)};
+  }
+
   template <int Step>
   HWY_NOINLINE void read_subsampled(const Chunk chunk, ReadSpace& space, Pixels& pixels,
                                     Details& details) const {
@@ -218,21 +233,10 @@ class DrawReader {
       const auto alpha = reads_alpha ? pixel_row<Step>(3, chunk, row, space) : luma;
       const int own_row = std::max(row, image->layout->traits.chroma_shift_y);
       for (int i = 0, at = 2 * row * pitch; i < pitch; i += lanes, at += lanes) {
-        struct {
-          Real left, right, loss;
-        } chroma[2];
-        HWY_UNROLL(2)
-        for (int channel = 0; channel < 2; ++channel) {
-          const float* around = &space.interpolated[channel][row][i];
-          const Real before = load(around);
-          const Real here = load(around + 1);
-          const Real after = load(around + 2);
-          chroma[channel] = {
-              before * weights[0] + here * weights[1] + after * weights[2],
-              here * weights[4] + after * weights[5],
-              round_trip_loss(load(&space.own[channel][own_row][i + 1]), before, here, after)};
-        }
-        const auto& [u, v] = chroma;
+        const ChromaPair u =
+            across(&space.interpolated[0][row][i], &space.own[0][own_row][i], weights);
+        const ChromaPair v =
+            across(&space.interpolated[1][row][i], &space.own[1][own_row][i], weights);
         pixels.set(at, decode(decoding, {luma.at(i), u.left, v.left},
                               reads_alpha ? alpha.at(i) : splat(1)));
         pixels.set(at + pitch, decode(decoding, {luma.at(i, Step), u.right, v.right},

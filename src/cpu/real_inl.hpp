@@ -35,6 +35,7 @@ using Shorts = hn::Repartition<std::int16_t, Floats>;
 /// Only instruction sets with a fixed vector size are built.
 constexpr int lanes = hn::MaxLanes(Floats());
 
+/// Always initialise one: on Arm, GCC cannot inline Highway's constructor into an implicit one.
 struct Real {
   hn::Vec<Floats> v;
 };

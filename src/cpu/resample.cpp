@@ -186,8 +186,6 @@ struct InFloats {
 
   STAGELIGHT_INLINE static void across(const Filter& filter, const int (&outputs)[4],
                                        const std::uint32_t* columns, int left, Real (&to)[4]) {
-    HWY_UNROLL(4)
-    for (Real& sum : to) sum = splat(0);
     for (int tap = 0; tap < filter.taps; ++tap) {
       HWY_UNROLL(4)
       for (int k = 0; k < 4; ++k) {
@@ -333,7 +331,7 @@ class StripResampler {
         const int at = start + 4 * quad;
         const int outputs[4] = {std::min(at, last - 1), std::min(at + 1, last - 1),
                                 std::min(at + 2, last - 1), std::min(at + 3, last - 1)};
-        Real sums[4];
+        Real sums[] = {splat(0), splat(0), splat(0), splat(0)};
         Arithmetic::across(across_, outputs, columns, left, sums);
         HWY_UNROLL(4)
         for (int k = 0; k < 4; ++k) {

@@ -85,7 +85,7 @@ FORMULA Canvas blend_masked(Canvas canvas, Real matte) {
 FORMULA Canvas blend_by_mode(Canvas canvas, Pixel pixel, int curve, int mode, bool in_encoded) {
   if (mode == mask_blend) return blend_masked(canvas, pixel.alpha);
   Rgb over = pixel.color;
-  Rgb under;
+  Rgb under = canvas.color;
   if (in_encoded) {
     under = straight_encoded(canvas, curve);
   } else {
