@@ -68,7 +68,7 @@ STAGELIGHT_INLINE void transpose(Units (&v)[4]) {
   v[3] = hn::BitCast(d, hn::InterleaveUpper(wide, high_01, high_23));
 }
 
-/// A sum of products of neighbouring 16-bit lanes.
+/// A sum of products of neighbouring 16-bit lanes. It must start at 0: on Arm, `total` adds lanes.
 struct PairSum {
   hn::Vec<Ints> first;
   hn::Vec<Ints> second = hn::Zero(Ints());
@@ -109,9 +109,10 @@ struct InIntegers {
     const bool is_byte = source.type == SampleType::u8;
     const int low_bit = source.low_bit;
     const int bits = source.bits;
+    const auto zero = hn::Zero(Ints());
     const auto rounding = hn::Set(Ints(), 1 << (bits - 1));
     for (int i = 0; i < count; i += 2 * vector_samples) {
-      PairSum sums[4] = {{rounding}, {rounding}, {rounding}, {rounding}};
+      PairSum sums[4] = {{zero}, {zero}, {zero}, {zero}};
       for (std::size_t tap = 0; tap < rows.size(); tap += 2) {
         const auto weight = weight_pair(weights + tap);
         HWY_UNROLL(2)
@@ -126,9 +127,9 @@ struct InIntegers {
       HWY_UNROLL(2)
       for (int half = 0; half < 2; ++half) {
         // On every target that is built, this undoes the interleaving within each block.
-        const auto samples =
-            hn::ReorderDemote2To(Shorts(), hn::ShiftRightSame(sums[2 * half].total(), bits),
-                                 hn::ShiftRightSame(sums[2 * half + 1].total(), bits));
+        const auto samples = hn::ReorderDemote2To(
+            Shorts(), hn::ShiftRightSame(hn::Add(sums[2 * half].total(), rounding), bits),
+            hn::ShiftRightSame(hn::Add(sums[2 * half + 1].total(), rounding), bits));
         hn::StoreU(hn::BitCast(Words(), samples), Words(), to + i / 2 + half * lanes);
       }
     }
