@@ -13,9 +13,11 @@ void pack_planes(const Frame& frame, std::byte* block) {
   tbb::parallel_for(0, layout.traits.planes, [&](int i) {
     const Plane from = frame.plane(i);
     const std::size_t bytes = layout.row_bytes(i, frame.size().width);
-    const tbb::blocked_range<int> all_rows(0, layout.row_count(i, frame.size().height), least_task_bytes / bytes);
+    const tbb::blocked_range<int> all_rows(0, layout.row_count(i, frame.size().height),
+                                           least_task_bytes / bytes);
     tbb::parallel_for(all_rows, [&](const tbb::blocked_range<int>& rows) {
-      for (int y = rows.begin(); y < rows.end(); ++y) std::memcpy(planes[i].data + y * planes[i].stride, from.data + y * from.stride, bytes);
+      for (int y = rows.begin(); y < rows.end(); ++y)
+        std::memcpy(planes[i].data + y * planes[i].stride, from.data + y * from.stride, bytes);
     });
   });
 }

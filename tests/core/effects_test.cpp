@@ -81,7 +81,8 @@ TEST_P(EveryBackend, ColorAdjustFollowsItsFormulas) {
                          const std::function<double(const Triple&, int)>& channel) {
     return follows(renderer(), adjust, in_linear_light([&](const Triple& c) {
                      return Triple{channel(c, 0), channel(c, 1), channel(c, 2)};
-                   }), 1.3);
+                   }),
+                   1.3);
   };
   EXPECT_TRUE(check({.exposure = 1}, [](const Triple& c, int i) { return 2 * c[i]; }));
   EXPECT_TRUE(check({.contrast = 1.5},
