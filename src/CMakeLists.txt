@@ -19,6 +19,7 @@ if(STAGELIGHT_MEDIA)
   add_subdirectory(graphics)
   add_subdirectory(media)
   add_subdirectory(timeline)
+  add_subdirectory(live)
   if(BUILD_SHARED_LIBS)
     # Both libraries read text files, which is no part of the API.
     target_sources(stagelight_media PRIVATE effect/text_file.cpp)

@@ -1,11 +1,12 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 
-add_executable(stagelight bench.cpp console.cpp main.cpp options.cpp render.cpp reports.cpp)
+add_executable(stagelight bench.cpp console.cpp control.cpp interrupts.cpp live.cpp main.cpp
+  options.cpp render.cpp reports.cpp)
 stagelight_configure(stagelight)
 target_compile_definitions(stagelight PRIVATE STAGELIGHT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(stagelight PRIVATE
-  stagelight::media CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+  stagelight::media CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 
 # These run once, and their libraries take far longer to compile with optimisation.
 set_source_files_properties(options.cpp reports.cpp PROPERTIES COMPILE_OPTIONS -O0)

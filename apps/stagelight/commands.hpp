@@ -7,6 +7,10 @@ namespace stagelight::app {
 
 ExitStatus render(const Options& options, Console& console);
 
+/// On the real-time clock.
+ExitStatus render_live(const Options& options, const SceneFile& file, Renderer& renderer,
+                       Console& console);
+
 /// The scene with its shortcuts and then its settings applied.
 SceneFile open_scene(const Options& options);
 

@@ -54,6 +54,15 @@ void Console::show(const Progress& progress, FrameRate fps) {
   is_bar_shown_ = true;
 }
 
+void Console::show(std::string_view status) {
+  const Clock::time_point now = Clock::now();
+  if (!draws_bar_ || now - drawn_ < std::chrono::milliseconds(200)) return;
+  drawn_ = now;
+  const std::lock_guard lock(mutex_);
+  std::fputs(fmt::format("\r{}\x1b[K", status).c_str(), stderr);
+  is_bar_shown_ = true;
+}
+
 void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw Error(ErrorCode::io,

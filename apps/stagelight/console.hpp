@@ -21,6 +21,9 @@ class Console {
   /// Draws only on a terminal, and a few times a second.
   void show(const Progress& progress, FrameRate fps);
 
+  /// The same for a show without an end: a line of its own words.
+  void show(std::string_view status);
+
  private:
   using Clock = std::chrono::steady_clock;
 

@@ -34,7 +34,7 @@ ExitStatus run(const Options& options) {
 }
 
 ExitStatus complain(const char* message, ExitStatus status) {
-  std::fprintf(stderr, "stagelight: error: %s\n", message);
+  std::fprintf(stderr, "stagelight: error: %s\n", hide_secrets(message).c_str());
   return status;
 }
 

@@ -29,6 +29,8 @@ std::optional<std::vector<Number>> numbers(const std::string& text, char separat
   return values;
 }
 
+using Pairs = std::vector<std::pair<std::string, std::string>>;
+
 /// Declares options in one group of a command's help. Each reads its own text, for one kind of
 /// message.
 class Declarer {
@@ -71,15 +73,15 @@ class Declarer {
                       std::to_string(std::llround(most)));
   }
 
-  void pairs(const std::string& name, const std::string& placeholder, const std::string& help,
-             std::vector<std::pair<std::string, std::string>>& target) {
-    const auto read = [&target](const std::string& given) {
+  CLI::Option* pairs(const std::string& name, const std::string& placeholder,
+                     const std::string& help, const std::function<Pairs&()>& target) {
+    const auto read = [target](const std::string& given) {
       const std::size_t equals = given.find('=');
       if (equals == 0 || equals == std::string::npos) return false;
-      target.emplace_back(given.substr(0, equals), given.substr(equals + 1));
+      target().emplace_back(given.substr(0, equals), given.substr(equals + 1));
       return true;
     };
-    option(name, placeholder, help + "; may repeat", read, placeholder)->take_all();
+    return option(name, placeholder, help + "; may repeat", read, placeholder)->take_all();
   }
 
   CLI::Option* flag(const std::string& name, const std::string& help, bool& target) {
@@ -96,12 +98,13 @@ constexpr double longest_seconds = 1e7;
 void declare_scene(CLI::App& command, Options& options) {
   Declarer(command, "Input")
       .text("INPUT", "",
-            "A scene (.json), or a media file, which stands for one layer with the id main",
+            "A scene (.json); or a media file, URL, camera, microphone or screen, as one layer "
+            "with the id main",
             options.input)
       ->required();
   Declarer add(command, "Scene");
   add.pairs("--set", "PATH=VALUE", "Override a value, as in host.effects.0.threshold=0.4",
-            options.settings);
+            [&]() -> Pairs& { return options.settings; });
   add.option(
       "--size", "WxH", "The output's size; a scene that states its own is scaled to fit",
       [&](const std::string& text) {
@@ -143,24 +146,46 @@ void declare_shortcuts(CLI::App& command, Shortcuts& shortcuts) {
 }
 
 void declare_output(CLI::App& command, Options& options) {
-  Destination& destination = options.destination;
   Declarer add(command, "Output");
-  add.text("-o,--output", "OUTPUT",
-           ".mp4 .mov .mkv .ts .webm .gif .y4m .png .jpg, f%04d.png, - or null", destination.path)
+  const auto add_destination = [&](const std::string& path) {
+    options.destinations.emplace_back(options.destination).path = path;
+    return true;
+  };
+  add.option("-o,--output", "OUTPUT",
+             ".mp4 .mov .mkv .ts .webm .gif .y4m .png .jpg, f%04d.png, -, null, a stream's URL or "
+             "/dev/videoN; may repeat",
+             add_destination)
+      ->trigger_on_parse()
+      ->take_all()
       ->required();
-  add.flag("-y,--overwrite", "Replace an existing output", destination.overwrite);
+  add.flag("-y,--overwrite", "Replace an existing output", options.destination.overwrite);
+  add.text("--control", "-|SOCKET", "Run in real time, and take commands from here",
+           options.control);
   CLI::Option* duration = add.number("--duration", "SECONDS", "Render at most this long",
                                      options.duration_seconds, 0.0, longest_seconds);
   add.number("--frames", "N", "Render at most this many frames", options.frames, std::int64_t{1},
              std::int64_t{10'000'000'000})
       ->excludes(duration);
-  add.text("--codec", "NAME", "FFmpeg's name of the video codec or encoder", destination.codec);
-  add.text("--pix-fmt", "NAME", "FFmpeg's name of the pixel format, such as yuva420p",
-           destination.pixel_format);
-  add.text("--audio-codec", "NAME", "FFmpeg's name of the sound codec, or none",
-           destination.audio_codec);
-  add.pairs("--encoder-option", "KEY=VALUE", "For the encoders or the muxer, as in crf=18",
-            destination.encoder_options);
+
+  Declarer encoding(command, "Encoding, for the -o before, or else for all");
+  const auto current = [&options]() -> Destination& {
+    return options.destinations.empty() ? options.destination : options.destinations.back();
+  };
+  const auto add_name = [&](const char* name, const char* help, std::string Destination::* field) {
+    const auto read = [current, field](const std::string& given) {
+      current().*field = given;
+      return true;
+    };
+    encoding.option(name, "NAME", help, read)->trigger_on_parse()->take_all();
+  };
+  add_name("--codec", "FFmpeg's name of the video codec or encoder", &Destination::codec);
+  add_name("--pix-fmt", "FFmpeg's name of the pixel format, such as yuva420p",
+           &Destination::pixel_format);
+  add_name("--audio-codec", "FFmpeg's name of the sound codec, or none", &Destination::audio_codec);
+  encoding
+      .pairs("--encoder-option", "KEY=VALUE", "For the encoders or the muxer, as in crf=18",
+             [current]() -> Pairs& { return current().encoder_options; })
+      ->trigger_on_parse();
 }
 
 void declare_running(CLI::App& command, Options& options) {
@@ -199,7 +224,7 @@ void declare(CLI::App& app, Options& options) {
     }
     return command;
   };
-  add_command(Command::render, "render", "Write a video or pictures");
+  add_command(Command::render, "render", "Write a video, pictures or a stream");
   Declarer check(add_command(Command::check, "check", "Validate a scene and describe its sources"),
                  "Options");
   check.flag("--plan", "Print the passes of the frame at --start", options.wants_plan);
@@ -210,7 +235,7 @@ void declare(CLI::App& app, Options& options) {
   bench.number("--frames", "N", "Frames in each of the five runs; by default about 0.3 s of them",
                options.frames, std::int64_t{1}, std::int64_t{1'000'000'000});
   bench.text("--pix-fmt", "NAME", "The output's pixel format", options.destination.pixel_format);
-  add_command(Command::devices, "devices", "List the back ends and GPUs found");
+  add_command(Command::devices, "devices", "List the back ends, GPUs, cameras and microphones");
   Declarer effects(
       add_command(Command::effects, "effects", "List the effects and their parameters"), "Options");
   effects.text("NAME", "", "Only this effect, or the shader in this file", options.input);
@@ -255,6 +280,11 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
                                       commands.front()->get_name() + " --help");
   }
   if (app.get_subcommands().empty()) refuse_command(app, "a command is needed");
+  for (Destination& destination : options.destinations) {
+    destination.overwrite = options.destination.overwrite;
+    if (destination.path == "-" && options.control == "-")
+      throw Error(ErrorCode::usage, "-o - and --control - both need standard output; use a socket");
+  }
   return options;
 }
 

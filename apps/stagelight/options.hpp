@@ -25,7 +25,9 @@ struct Options {
   double start_seconds = 0;
   std::optional<double> duration_seconds;
   std::optional<std::int64_t> frames;
-  Destination destination;
+  Destination destination;  ///< Without a path: the options that come before any -o.
+  std::vector<Destination> destinations;
+  std::optional<std::string> control;
   RendererOptions renderer;
   bool is_quiet = false;
   bool is_verbose = false;

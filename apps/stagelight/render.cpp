@@ -1,32 +1,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
-#include <csignal>
-#include <cstdlib>
-#include <ctime>
 
 #include "commands.hpp"
+#include "interrupts.hpp"
 
 namespace stagelight::app {
-namespace {
-
-/// When the first interrupt came; 0 if none has. A signal handler can reach nothing but statics.
-std::atomic<std::time_t>& interrupted_at() {
-  static constinit std::atomic<std::time_t> time = 0;
-  return time;
-}
-
-/// Wrappers such as `timeout` deliver one interrupt twice, so only a later one gives up the file.
-void on_interrupt(int /*signal*/) {
-  const std::time_t now = std::time(nullptr);
-  std::time_t first = 0;
-  if (!interrupted_at().compare_exchange_strong(first, now) && now - first >= 2)
-    std::_Exit(interrupted);
-}
-
-}  // namespace
 
 SceneFile open_scene(const Options& options) {
   SceneFile file = SceneFile::open(options.input);
@@ -73,6 +53,10 @@ ExitStatus render(const Options& options, Console& console) {
   const Log log = console.log();
   const SceneFile file = open_scene(options);
   Renderer renderer = make_renderer(options, log);
+  if (options.control || file.has_live_source() ||
+      std::ranges::any_of(options.destinations, is_stream, &Destination::path)) {
+    return render_live(options, file, renderer, console);
+  }
   Timeline timeline(file,
                     {.size = options.size, .fps = options.fps, .renderer = &renderer, .log = log});
   const Canvas& canvas = timeline.canvas();
@@ -83,17 +67,17 @@ ExitStatus render(const Options& options, Console& console) {
     job.frames = std::llround(*options.duration_seconds * canvas.fps.per_second());
   job.on_progress = [&](const Progress& progress) {
     console.show(progress, canvas.fps);
-    return interrupted_at() == 0;
+    return !was_interrupted();
   };
-  std::signal(SIGINT, on_interrupt);
-  std::signal(SIGTERM, on_interrupt);
+  catch_interrupts();
   const auto started = std::chrono::steady_clock::now();
   Progress progress;
   try {
-    progress = export_timeline(timeline, renderer, options.destination, job);
+    progress = export_to_all(timeline, renderer, options.destinations, job);
   } catch (const Error&) {
     // Ctrl-C also ends the reader of a pipe.
-    if (interrupted_at() != 0 && options.destination.path == "-") return interrupted;
+    if (was_interrupted() && std::ranges::count(options.destinations, "-", &Destination::path) > 0)
+      return interrupted;
     throw;
   }
   const double seconds =

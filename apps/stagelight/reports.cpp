@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "commands.hpp"
+#include "stagelight/live.hpp"
 
 namespace stagelight::app {
 namespace {
@@ -179,7 +180,8 @@ std::string devices_report(bool as_json) {
   std::string text;
   for (const Device& device : devices()) {
     const bool is_default = list.empty();
-    list.push_back({{"backend", to_string(device.backend)},
+    list.push_back({{"kind", "backend"},
+                    {"backend", to_string(device.backend)},
                     {"name", device.name},
                     {"details", device.details},
                     {"software", device.is_software},
@@ -187,6 +189,11 @@ std::string devices_report(bool as_json) {
     text +=
         fmt::format("{:<7} {} ({}){}{}\n", to_string(device.backend), device.name, device.details,
                     device.is_software ? ", software" : "", is_default ? ", the default" : "");
+  }
+  for (const CaptureDevice& device : capture_devices()) {
+    const char* kind = device.kind == CaptureDevice::Kind::camera ? "camera" : "microphone";
+    list.push_back({{"kind", kind}, {"name", device.name}, {"details", device.description}});
+    text += fmt::format("{:<7} {} ({})\n", kind, device.name, device.description);
   }
   return as_json ? dump(list) : text;
 }

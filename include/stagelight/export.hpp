@@ -3,7 +3,9 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -17,6 +19,7 @@ namespace stagelight {
 /// Where to write, and how. Names are FFmpeg's; an empty one takes the default for the file type.
 struct Destination {
   /// A file, a numbered series such as "f%04d.png", "-" for Y4M on standard output, or "null".
+  /// A LiveShow also takes a stream's URL, or a virtual camera such as "/dev/video10".
   std::string path{};
   std::string pixel_format{};
   std::string codec{};
@@ -26,6 +29,9 @@ struct Destination {
   std::vector<std::pair<std::string, std::string>> encoder_options{};
   bool overwrite = false;  ///< Never extends to a file that the timeline reads.
 };
+
+/// Whether a destination is a stream or a virtual camera, which must be fed in real time.
+bool is_stream(std::string_view path);
 
 struct Progress {
   std::int64_t frames_done = 0;
@@ -44,5 +50,10 @@ struct ExportOptions {
 /// name only when it is complete, so after an Error an earlier one is untouched.
 Progress export_timeline(Timeline& timeline, Renderer& renderer, const Destination& destination,
                          const ExportOptions& options = {});
+
+/// Sources are decoded once, and destinations that take the same pixels share one compositing pass.
+Progress export_to_all(Timeline& timeline, Renderer& renderer,
+                       std::span<const Destination> destinations,
+                       const ExportOptions& options = {});
 
 }  // namespace stagelight

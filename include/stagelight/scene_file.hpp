@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "stagelight/geometry.hpp"
+#include "stagelight/parameter.hpp"
 
 // Part of stagelight::media.
 
@@ -32,18 +33,34 @@ class SceneFile {
  public:
   struct Document;
 
-  /// Reads a `.json` file. Any other path stands for a scene of that one file, with the id "main".
+  /// Reads a `.json` file. Any other path, a URL, "camera", "microphone" or "screen" stands for a
+  /// scene of that one layer, with the id "main".
   static SceneFile open(const std::filesystem::path& input);
 
   /// Paths in `json` are relative to `folder`; messages start with `name`.
   static SceneFile parse(std::string_view json, const std::filesystem::path& folder = {},
                          std::string name = "scene");
 
-  /// `path` starts with "canvas" or a layer's id, as in "host.effects.0.threshold". `value` is
-  /// JSON, or else taken as a string; "null" restores the default.
+  /// `path` starts with "canvas" or a layer's id, as in "host.effects.0.threshold", or else with
+  /// the layer's place, as in "layers[2]". `value` is JSON, or else taken as a string; "null"
+  /// restores the default.
   void set(std::string_view path, std::string_view value);
+  void set_value(std::string_view path, const Value& value);
+
+  /// As JSON; nothing if the scene leaves it to its default.
+  [[nodiscard]] std::optional<std::string> get(std::string_view path) const;
+
+  /// In front of all others.
+  void add_layer(std::string_view json);
+  void remove_layer(std::string_view id);
 
   void apply(const Shortcuts& shortcuts);
+
+  /// The text that it was read from, comments and all, with the changes made since.
+  [[nodiscard]] std::string text() const;
+
+  /// Whether it names a camera, a microphone, a screen or a stream.
+  [[nodiscard]] bool has_live_source() const;
 
   /// What messages call the scene; empty for one that stands for a media file.
   [[nodiscard]] const std::string& name() const;
@@ -56,6 +73,10 @@ class SceneFile {
 
   std::shared_ptr<const Document> document_;
 };
+
+/// `text` with each URL cut down to its scheme, host and port, since the rest may hold a password
+/// or a stream key. The library's own messages have been through it.
+std::string hide_secrets(std::string_view text);
 
 /// A JSON Schema (draft 7) of scene files, for editors.
 std::string scene_schema();

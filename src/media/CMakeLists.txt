@@ -1,13 +1,13 @@
 find_package(PkgConfig REQUIRED)
-set(STAGELIGHT_FFMPEG_MODULES libavformat libavcodec libavfilter libavutil libswresample libswscale
+set(STAGELIGHT_FFMPEG_MODULES libavformat libavcodec libavdevice libavfilter libavutil libswresample libswscale
   CACHE INTERNAL "For the installed package too")
 pkg_check_modules(STAGELIGHT_FFMPEG REQUIRED IMPORTED_TARGET GLOBAL libavformat>=59.27 ${STAGELIGHT_FFMPEG_MODULES})
 pkg_check_modules(LittleCMS REQUIRED IMPORTED_TARGET GLOBAL lcms2)
 
 add_library(stagelight_media
   av.cpp decoder.cpp demuxer.cpp encoders.cpp extent.cpp filter.cpp frame_tags.cpp frames.cpp
-  icc_profile.cpp output_format.cpp pixel_formats.cpp playback.cpp probe.cpp series.cpp sink.cpp
-  sound_reader.cpp staging.cpp time.cpp writer.cpp)
+  icc_profile.cpp network.cpp output_format.cpp pixel_formats.cpp playback.cpp probe.cpp
+  resampler.cpp series.cpp sink.cpp sound_reader.cpp staging.cpp time.cpp writer.cpp)
 stagelight_library(media)
 target_link_libraries(stagelight_media
   PUBLIC stagelight::core

@@ -68,6 +68,17 @@ void inherit_profile(const AVStream& stream, AVFrame& frame) {
 
 }  // namespace
 
+void prepare_for_pictures(AVCodecContext& decoder, const AVCodecParameters& stream,
+                          const Renderer* lender) {
+  decoder.thread_count = threads_for(stream);
+  decoder.flags |= AV_CODEC_FLAG_UNALIGNED;  // Or a crop on the left is rounded.
+  decoder.opaque = const_cast<Renderer*>(lender);
+  decoder.get_buffer2 = get_buffer;
+#if LIBAVCODEC_VERSION_MAJOR < 60
+  AV_NOWARN_DEPRECATED(decoder.thread_safe_callbacks = 1;)
+#endif
+}
+
 Decoder::Decoder(const File& file, int stream, std::unique_ptr<Demuxer> demuxer,
                  const DecoderOptions& options)
     : file_(file), index_(stream), options_(options) {
@@ -106,14 +117,8 @@ void Decoder::open_codec() {
   check(avcodec_parameters_to_context(codec_.get(), stream_->codecpar), name);
   codec_->pkt_timebase = stream_->time_base;
   if (decoder->type == AVMEDIA_TYPE_VIDEO) {
-    codec_->thread_count = threads_for(*stream_->codecpar);
+    prepare_for_pictures(*codec_, *stream_->codecpar, options_.lender);
     if (options_.is_for_one_frame) codec_->thread_type = FF_THREAD_SLICE;
-    codec_->flags |= AV_CODEC_FLAG_UNALIGNED;  // Or a crop on the left is rounded.
-    codec_->opaque = const_cast<Renderer*>(options_.lender);
-    codec_->get_buffer2 = get_buffer;
-#if LIBAVCODEC_VERSION_MAJOR < 60
-    AV_NOWARN_DEPRECATED(codec_->thread_safe_callbacks = 1;)
-#endif
   }
   Dictionary options;
   for (const auto& [key, value] : file_.location.options) {

@@ -9,6 +9,10 @@ struct DecoderOptions {
   bool is_for_one_frame = false;  ///< Threads that each take a frame would only delay it.
 };
 
+/// Gives a decoder that is not yet open its threads, and memory from `lender` unless that is null.
+void prepare_for_pictures(AVCodecContext& decoder, const AVCodecParameters& stream,
+                          const Renderer* lender);
+
 /// The frames of one stream, in order. Each has its `pts` in ticks from the file's origin.
 class Decoder {
  public:

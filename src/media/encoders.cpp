@@ -41,6 +41,30 @@ std::string x265_parameters(const OutputFormat& format) {
       in_steps(hdr.display_min_nits, steps_per_nit), hdr.max_cll_nits, hdr.max_fall_nits);
 }
 
+/// No frame is held back, since it would be lost in a crash, and a viewer can join every two
+/// seconds.
+void set_live_defaults(AVCodecContext& encoder, const OutputFormat& format, bool has_bit_rate) {
+  const std::string& name = format.destination.codec;
+  const auto set = [&](const char* key, const char* value) {
+    av_opt_set(&encoder, key, value, AV_OPT_SEARCH_CHILDREN);
+  };
+  encoder.gop_size = std::max(1, static_cast<int>(std::lround(2 * format.fps.per_second())));
+  if (name.starts_with("libvpx")) {
+    set("deadline", "realtime");
+    set("cpu-used", "8");
+    set("lag-in-frames", "0");
+  }
+  if (name != "libx264" && name != "libx265") return;
+  set("preset", name == "libx264" ? "veryfast" : "ultrafast");
+  set("tune", "zerolatency");
+  if (format.kind == OutputKind::stream && !has_bit_rate) {
+    constexpr double bits_per_pixel = 0.1;  // 6 Mb/s for 1080p30, as streaming services advise.
+    const double rate = bits_per_pixel * encoder.width * encoder.height * format.fps.per_second();
+    encoder.rc_buffer_size = static_cast<int>(std::clamp(rate, 1e6, 1e8));
+    encoder.rc_max_rate = encoder.rc_buffer_size;
+  }
+}
+
 /// Where FFmpeg's own defaults give a poor picture, or take far too long.
 void set_defaults(AVCodecContext& encoder, const OutputFormat& format) {
   const std::string& name = format.destination.codec;
@@ -66,6 +90,7 @@ void set_defaults(AVCodecContext& encoder, const OutputFormat& format) {
     encoder.flags |= AV_CODEC_FLAG_QSCALE;
     encoder.global_quality = 2 * FF_QP2LAMBDA;
   }
+  if (format.is_live) set_live_defaults(encoder, format, has_bit_rate);
 }
 
 }  // namespace

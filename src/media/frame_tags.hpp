@@ -18,6 +18,10 @@ PictureDefaults picture_defaults(const AVFrame& first_frame, const AVStream* str
 FrameInfo describe_frame(const AVFrame& frame, const PictureDefaults& defaults,
                          const StatedTags& overrides, Warnings& warnings);
 
+/// From its first frame and `file`'s defaults. It leaves out the rate.
+SourceInfo::Picture describe_picture(const File& file, const AVFrame& frame,
+                                     const AVStream& stream);
+
 void write_tags(const FrameInfo& info, AVFrame& frame);
 
 /// Throws past the limit.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "media/network.hpp"
 #include "media/pixel_formats.hpp"
 #include "media/series.hpp"
 #include "media/writer.hpp"
@@ -31,9 +32,15 @@ constexpr auto file_types = std::to_array<FileType>({
     {".jpeg", nullptr, "mjpeg", nullptr, nullptr},
 });
 
-const FileType& file_type_of(const std::string& path) {
-  if (path.find("://") != std::string::npos) {
-    throw Error(ErrorCode::unsupported, "the output must be a file or a pipe, not a URL");
+bool is_virtual_camera(std::string_view path) {
+  return path.starts_with("/dev/video") || path.starts_with("/dev/v4l/");
+}
+
+FileType file_type_of(const std::string& path) {
+  if (is_virtual_camera(path)) return {"", "v4l2", "rawvideo", nullptr, nullptr};
+  if (is_stream(path)) {
+    const char* muxer = stream_muxer(path);
+    return {"", muxer, "h264", muxer == std::string_view("flv") ? nullptr : "hevc", "aac"};
   }
   const std::string extension = path == "-" ? ".y4m" : extension_of(path);
   const auto found = std::ranges::find(file_types, extension, &FileType::extension);
@@ -61,6 +68,8 @@ const AVCodec& find_encoder(const std::string& name, AVMediaType type, const Out
                     av_get_media_type_string(type), name));
   }
   const std::string& path = format.destination.path;
+  // These two hand packets to an inner muxer, and name only its default codecs.
+  if (format.muxer == "rtsp" || format.muxer == "rtp_mpegts") return *encoder;
   const bool fits =
       format.muxer.empty()
           ? encoder->id == avcodec_descriptor_get_by_name(file_type_of(path).codec)->id
@@ -160,12 +169,20 @@ OutputFormat choose_output_format(const Destination& destination, const Canvas& 
   OutputFormat format{.destination = destination, .encoded_size = canvas.size, .fps = canvas.fps};
   Destination& chosen = format.destination;
   const bool is_null = destination.path == "null";
-  const FileType& type = file_type_of(is_null ? "-" : destination.path);
+  const FileType type = file_type_of(is_null ? "-" : destination.path);
   format.muxer = type.muxer != nullptr ? type.muxer : "";
   format.kind = is_null                               ? OutputKind::nothing
                 : type.muxer != nullptr               ? OutputKind::video
                 : is_series_pattern(destination.path) ? OutputKind::picture_series
                                                       : OutputKind::picture;
+  if (is_stream(destination.path)) {
+    register_devices();
+    if (av_guess_format(type.muxer, nullptr, nullptr) == nullptr)
+      throw Error(ErrorCode::unsupported, fmt::format("this FFmpeg cannot write {}", type.muxer));
+    format.kind = is_virtual_camera(destination.path) ? OutputKind::device : OutputKind::stream;
+    format.url = destination.path;
+    chosen.path = hide_secrets(destination.path);
+  }
 
   const bool is_hdr = canvas.color_space != ColorSpace::sdr && type.hdr_codec != nullptr;
   if (chosen.codec.empty()) {
@@ -184,7 +201,8 @@ OutputFormat choose_output_format(const Destination& destination, const Canvas& 
 
   if (type.audio_codec != nullptr && chosen.audio_codec != "none") {
     if (chosen.audio_codec.empty()) chosen.audio_codec = type.audio_codec;
-    format.has_sound = canvas.has_sound;
+    // Many servers refuse a stream without sound.
+    format.has_sound = canvas.has_sound || format.kind == OutputKind::stream;
     if (format.has_sound || !destination.audio_codec.empty()) {
       chosen.audio_codec = find_encoder(chosen.audio_codec, AVMEDIA_TYPE_AUDIO, format).name;
     }
@@ -193,3 +211,11 @@ OutputFormat choose_output_format(const Destination& destination, const Canvas& 
 }
 
 }  // namespace stagelight::media
+
+namespace stagelight {
+
+bool is_stream(std::string_view path) {
+  return !media::scheme_of(path).empty() || media::is_virtual_camera(path);
+}
+
+}  // namespace stagelight

@@ -1,9 +1,7 @@
 #include "media/playback.hpp"
 
-#include <fmt/core.h>
-
 #include "media/decoder.hpp"
-#include "media/filter.hpp"
+#include "media/deinterlacer.hpp"
 #include "media/frames.hpp"
 
 namespace stagelight::media {
@@ -28,26 +26,13 @@ class ProgressiveFrames {
         waiting_ = std::move(frame);
         continue;
       }
-      if (!frame || (!filter_ && !needs_filter(*frame))) return frame;
-      if (!filter_) filter_.emplace(description(), *frame, tick_base);
+      if (!frame || (!filter_ && !needs_deinterlacer(*frame, interpretation_))) return frame;
+      if (!filter_) filter_.emplace(deinterlacer(interpretation_), *frame, tick_base);
       filter_->push(frame.get());
     }
   }
 
  private:
-  [[nodiscard]] bool needs_filter(const AVFrame& frame) const {
-    constexpr int least_side = 8;  // The filter needs four rows in each plane.
-    return std::min(frame.width, frame.height) >= least_side &&
-           (interpretation_.deinterlace == Deinterlace::on ||
-            (interpretation_.deinterlace == Deinterlace::automatic && is_interlaced(frame)));
-  }
-
-  [[nodiscard]] std::string description() const {
-    return fmt::format("bwdif=mode={}:deint={}",
-                       interpretation_.keeps_both_fields ? "send_field" : "send_frame",
-                       interpretation_.deinterlace == Deinterlace::on ? "all" : "interlaced");
-  }
-
   Decoder& decoder_;
   Interpretation interpretation_;
   std::optional<Filter> filter_;
@@ -56,6 +41,13 @@ class ProgressiveFrames {
 };
 
 }  // namespace
+
+Frame as_interpreted(const Frame& frame, const Interpretation& reading) {
+  FrameInfo info = frame.info();
+  if (!reading.is_premultiplied || info.alpha != Alpha::straight) return frame;
+  info.alpha = Alpha::premultiplied;
+  return frame.retagged(info);
+}
 
 Playback::Playback(std::shared_ptr<const File> file, const Interpretation& interpretation,
                    Time from, const Renderer* lender)
@@ -90,12 +82,7 @@ void Playback::decode(Time from, const Renderer* lender, const std::stop_token& 
   while (frame && !stop.stop_requested()) {
     AVFramePtr following = is_still || Time{frame->pts} >= from ? nullptr : frames.next();
     if (!following || Time{following->pts} > from) {
-      Frame picture = importer.convert(*frame);
-      if (FrameInfo info = picture.info();
-          reading.is_premultiplied && info.alpha == Alpha::straight) {
-        info.alpha = Alpha::premultiplied;
-        picture = picture.retagged(info);
-      }
+      Frame picture = as_interpreted(importer.convert(*frame), reading);
       if (!ahead_.push({Time{frame->pts}, std::move(picture)}) || is_still) return;
     }
     frame = following ? std::move(following) : frames.next();

@@ -20,6 +20,9 @@ struct Interpretation {
   bool operator==(const Interpretation&) const = default;
 };
 
+/// With the alpha that the layer says it has.
+Frame as_interpreted(const Frame& frame, const Interpretation& reading);
+
 /// One run forward through a file's pictures, decoded a few frames ahead on a thread of its own.
 /// The file is open, and the thread alive, only until its last frame is decoded.
 class Playback {

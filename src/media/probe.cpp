@@ -49,44 +49,6 @@ void require_base_layer(const AVStream& stream, const std::string& name) {
   }
 }
 
-SourceInfo::Picture describe_picture(const File& file, const AVFrame& frame,
-                                     const AVStream& stream) {
-  const FrameInfo info = describe_frame(frame, file.defaults, {}, *file.warnings);
-  const StatedTags stated = stated_tags(frame, file.defaults.is_png, *file.warnings);
-  const FormatTraits& format = traits(info.format);
-  SourceInfo::Picture picture{
-      .codec = avcodec_get_name(stream.codecpar->codec_id),
-      .pixel_format = av_get_pix_fmt_name(static_cast<AVPixelFormat>(frame.format)),
-      .frame = info,
-      .is_interlaced = is_interlaced(frame),
-      .has_icc_profile = !side_data(frame, AV_FRAME_DATA_ICC_PROFILE).empty()};
-  const auto tell = [&](const char* key, const auto& tag, const char* stated_name,
-                        const std::string& guess) {
-    if (!tag) picture.guessed.emplace_back(key);
-    return tag ? stated_name : guess;
-  };
-  const ColorTags& color = info.color;
-  if (format.is_yuv) {
-    picture.matrix =
-        tell("matrix", stated.matrix, av_color_space_name(frame.colorspace),
-             color.matrix == Matrix::bt601 ? "bt601" : name_of(matrix_names, color.matrix));
-    const std::string range = name_of(range_names, color.range);
-    picture.range = tell("range", stated.range, range.c_str(), range);
-  }
-  if (!picture.has_icc_profile) {
-    picture.transfer = tell("transfer", stated.transfer, av_color_transfer_name(frame.color_trc),
-                            name_of(transfer_names, color.transfer));
-    picture.primaries =
-        tell("primaries", stated.primaries, av_color_primaries_name(frame.color_primaries),
-             name_of(primaries_names, color.primaries));
-  }
-  if (format.chroma_shift_x > 0) {
-    picture.siting = tell("siting", stated.siting, av_chroma_location_name(frame.chroma_location),
-                          name_of(siting_names, color.siting));
-  }
-  return picture;
-}
-
 std::optional<FrameRate> nominal_rate(Demuxer& demuxer, AVStream& stream) {
   AVRational rate = av_guess_frame_rate(&demuxer.context(), &stream, nullptr);
   if (rate.num <= 0 || rate.den <= 0 || av_q2d(rate) > 120 || av_q2d(rate) < 0.001) return {};
@@ -181,6 +143,44 @@ void remember_streams(File& file, const Demuxer& demuxer) {
 }
 
 }  // namespace
+
+SourceInfo::Picture describe_picture(const File& file, const AVFrame& frame,
+                                     const AVStream& stream) {
+  const FrameInfo info = describe_frame(frame, file.defaults, {}, *file.warnings);
+  const StatedTags stated = stated_tags(frame, file.defaults.is_png, *file.warnings);
+  const FormatTraits& format = traits(info.format);
+  SourceInfo::Picture picture{
+      .codec = avcodec_get_name(stream.codecpar->codec_id),
+      .pixel_format = av_get_pix_fmt_name(static_cast<AVPixelFormat>(frame.format)),
+      .frame = info,
+      .is_interlaced = is_interlaced(frame),
+      .has_icc_profile = !side_data(frame, AV_FRAME_DATA_ICC_PROFILE).empty()};
+  const auto tell = [&](const char* key, const auto& tag, const char* stated_name,
+                        const std::string& guess) {
+    if (!tag) picture.guessed.emplace_back(key);
+    return tag ? stated_name : guess;
+  };
+  const ColorTags& color = info.color;
+  if (format.is_yuv) {
+    picture.matrix =
+        tell("matrix", stated.matrix, av_color_space_name(frame.colorspace),
+             color.matrix == Matrix::bt601 ? "bt601" : name_of(matrix_names, color.matrix));
+    const std::string range = name_of(range_names, color.range);
+    picture.range = tell("range", stated.range, range.c_str(), range);
+  }
+  if (!picture.has_icc_profile) {
+    picture.transfer = tell("transfer", stated.transfer, av_color_transfer_name(frame.color_trc),
+                            name_of(transfer_names, color.transfer));
+    picture.primaries =
+        tell("primaries", stated.primaries, av_color_primaries_name(frame.color_primaries),
+             name_of(primaries_names, color.primaries));
+  }
+  if (format.chroma_shift_x > 0) {
+    picture.siting = tell("siting", stated.siting, av_chroma_location_name(frame.chroma_location),
+                          name_of(siting_names, color.siting));
+  }
+  return picture;
+}
 
 File probe(const Location& location, const Log& log) {
   const std::string name = location.path.string();

@@ -4,7 +4,7 @@
 
 namespace stagelight::media {
 
-/// Where encoded packets go: a container, or picture files.
+/// Where encoded packets go: a container, a stream or picture files.
 class Sink {
  public:
   static std::unique_ptr<Sink> make(const OutputFormat& format, int first_number);

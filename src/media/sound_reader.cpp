@@ -4,11 +4,7 @@
 #include <deque>
 
 #include "media/decoder.hpp"
-
-extern "C" {
-#include <libavutil/opt.h>
-#include <libswresample/swresample.h>
-}
+#include "media/resampler.hpp"
 
 namespace stagelight::media {
 namespace {
@@ -23,30 +19,6 @@ constexpr Time least_seek = 10s;
 
 /// After a seek, a decoder needs a few packets to settle.
 constexpr Time run_up = 500ms;
-
-Owned<SwrContext> stereo_resampler(const AVFrame& frame, const std::string& name) {
-  AVChannelLayout stereo{};
-  av_channel_layout_default(&stereo, 2);
-  AVChannelLayout source = frame.ch_layout;
-  if (source.order != AV_CHANNEL_ORDER_NATIVE)
-    av_channel_layout_default(&source, source.nb_channels);
-  SwrContext* made = nullptr;
-  check(
-      swr_alloc_set_opts2(&made, &stereo, AV_SAMPLE_FMT_FLT, sample_rate, &source,
-                          static_cast<AVSampleFormat>(frame.format), frame.sample_rate, 0, nullptr),
-      name);
-  Owned<SwrContext> resampler(made);
-  av_opt_set_double(made, "rematrix_maxval", 1, 0);  // So that a downmix cannot clip.
-  const int channels = source.nb_channels;
-  if (channels == 1 || source.order != AV_CHANNEL_ORDER_NATIVE) {
-    // Mono goes to both sides at its own level. Of tracks without a layout, the first two play.
-    std::vector<double> matrix(2 * static_cast<std::size_t>(channels));
-    matrix[0] = matrix[channels + (channels > 1 ? 1 : 0)] = 1;
-    check(swr_set_matrix(made, matrix.data(), channels), name);
-  }
-  check(swr_init(made), name, ErrorCode::unsupported);
-  return resampler;
-}
 
 }  // namespace
 
@@ -112,15 +84,8 @@ class SoundReader::Run {
 
   /// Null takes out what the resampler still holds.
   void resample(const AVFrame* frame) {
-    const int count = frame != nullptr ? frame->nb_samples : 0;
-    const int room = check(swr_get_out_samples(resampler_.get(), count), name_);
-    std::vector<float> samples(2 * static_cast<std::size_t>(room) + 2);
-    auto* out = reinterpret_cast<std::uint8_t*>(samples.data());
-    auto** in = frame != nullptr ? const_cast<const std::uint8_t**>(frame->extended_data) : nullptr;
-    const int made = check(swr_convert(resampler_.get(), &out, room, in, count), name_);
-    samples.resize(2 * static_cast<std::size_t>(made));
-    pieces_.push_back({next_out_, std::move(samples)});
-    next_out_ += made;
+    pieces_.push_back({next_out_, media::resample(*resampler_, frame, name_)});
+    next_out_ += std::ssize(pieces_.back().samples) / 2;
   }
 
   std::string name_;

@@ -90,6 +90,8 @@ class Writer::State {
     write_sound(false);
   }
 
+  void skip_frame() { ++frames_; }
+
   void finish() {
     if (palette_) {
       palette_->push(nullptr);
@@ -183,6 +185,10 @@ Writer::~Writer() = default;
 
 void Writer::write(const Frame& frame) {
   if (state_) state_->write(frame);
+}
+
+void Writer::skip_frame() {
+  if (state_) state_->skip_frame();
 }
 
 void Writer::finish() {

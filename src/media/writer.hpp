@@ -9,7 +9,10 @@
 
 namespace stagelight::media {
 
-enum class OutputKind { nothing, video, picture, picture_series };
+class Watchdog;
+
+/// A `device` is a virtual camera.
+enum class OutputKind { nothing, video, picture, picture_series, stream, device };
 
 /// A destination with every choice made and checked. Nothing has been written yet.
 struct OutputFormat {
@@ -21,11 +24,17 @@ struct OutputFormat {
   FrameRate fps{};
   bool has_sound = false;
   HdrMetadata hdr{};
+  std::string url{};  ///< Of a stream or a device. The destination's path then holds no secret.
+  /// It is encoded with little delay, and a file grows under its own name and can be played at any
+  /// time.
+  bool is_live = false;
+  std::shared_ptr<Watchdog> watchdog{};  ///< Needed if it is live.
 };
 
 OutputFormat choose_output_format(const Destination& destination, const Canvas& canvas);
 
-/// Encodes pictures and sound into one output. Dropped before `finish`, it leaves no file.
+/// Encodes pictures and sound into one output. Dropped before `finish`, it leaves no file
+/// unless it is live.
 class Writer {
  public:
   /// Fills stereo samples, counted from the output's start.
@@ -39,6 +48,8 @@ class Writer {
 
   /// Writes a picture, and the sound up to its end.
   void write(const Frame& frame);
+  /// Leaves a gap in the stamps, through which the picture before stays.
+  void skip_frame();
   void finish();
 
  private:

@@ -12,7 +12,8 @@ struct SceneFile::Document {
   std::string name{};  ///< Empty for a scene that stands for one media file.
   std::filesystem::path folder{};
   std::optional<std::filesystem::path> file{};
-  bool has_backdrop = false;  ///< Its first layer came from Shortcuts::over.
+  bool has_backdrop = false;                  ///< Its first layer came from Shortcuts::over.
+  std::shared_ptr<const std::string> text{};  ///< As it was written, if it ever was.
 };
 
 namespace timeline {
@@ -24,6 +25,9 @@ std::string excerpt(const Json& json);
 
 /// Throws unless `json` suits the parameter. A look-up table is not read here.
 Value read_value(const Json& json, const Parameter& parameter, const std::string& place);
+
+/// As a scene file would give it; null for a value that has to be given.
+Json json_of(const Value& value);
 
 struct Track;
 Track read_track(const Json& json, const Parameter& parameter, const std::string& place);

@@ -68,7 +68,8 @@ std::span<const Property<ShaderKeys>> shader_properties();
 std::span<const Property<CanvasKeys>> canvas_properties();
 
 /// A layer has exactly one.
-inline constexpr std::array source_keys{"file", "color",  "text",   "shape",   "subtitles",
-                                        "mesh", "shader", "layers", "sequence"};
+inline constexpr std::array source_keys{"file",       "color",  "text",   "shape",    "subtitles",
+                                        "mesh",       "shader", "layers", "sequence", "camera",
+                                        "microphone", "screen", "stream"};
 
 }  // namespace stagelight::timeline

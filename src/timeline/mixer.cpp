@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "live/input.hpp"
+
 namespace stagelight::timeline {
 namespace {
 
@@ -37,21 +39,23 @@ Stretch stretch_around(const Span& span, std::int64_t sample) {
 
 }  // namespace
 
-void Mixer::mix(const std::vector<Node>& nodes, std::int64_t first_sample,
-                std::span<float> samples) {
+void Mixer::mix(const std::vector<Node>& nodes, std::int64_t first_sample, std::span<float> samples,
+                std::int64_t live_sample) {
   std::ranges::fill(samples, 0.0F);
   // In blocks, so that one long call does not keep every file open.
   constexpr std::size_t block = 2 * 4096;
   for (std::size_t done = 0; done < samples.size(); done += block) {
     const auto part = samples.subspan(done, std::min(block, samples.size() - done));
     for (const Node& node : nodes)
-      add(node, first_sample + static_cast<std::int64_t>(done / 2), part);
+      add(node, first_sample + static_cast<std::int64_t>(done / 2), part,
+          live_sample - first_sample);
     earlier_readers_ = std::exchange(readers_, {});
   }
   for (float& sample : samples) sample = std::isnan(sample) ? 0 : std::clamp(sample, -1.0F, 1.0F);
 }
 
-void Mixer::add(const Node& node, std::int64_t first, std::span<float> samples) {
+void Mixer::add(const Node& node, std::int64_t first, std::span<float> samples,
+                std::int64_t to_live) {
   if (!node.has_sound) return;
   const Span& span = node.span;
   const Time delay = media::from_seconds(node.timing.delay);
@@ -65,7 +69,8 @@ void Mixer::add(const Node& node, std::int64_t first, std::span<float> samples) 
     const std::int64_t count = std::min(end, stretch.end) - at;
     if (count <= 0) return;
     source.assign(2 * count, 0);
-    read_source(node, to_samples(span.trim) + at - stretch.begin, source);
+    const std::int64_t in_source = to_samples(span.trim) + at - stretch.begin;
+    read_source(node, in_source, source, to_live + to_samples(span.start) + at - in_source);
     const std::span<float> sum = samples.subspan(2 * (start + at - first));
     for (std::int64_t i = 0; i < count; ++i) {
       const Time time = sample_time(at + i);
@@ -78,14 +83,17 @@ void Mixer::add(const Node& node, std::int64_t first, std::span<float> samples) 
   }
 }
 
-void Mixer::read_source(const Node& node, std::int64_t first, std::span<float> samples) {
+void Mixer::read_source(const Node& node, std::int64_t first, std::span<float> samples,
+                        std::int64_t to_live) {
   if (const auto* group = std::get_if<GroupSource>(&node.source)) {
-    for (const Node& member : group->members) add(member, first, samples);
+    for (const Node& member : group->members) add(member, first, samples, to_live);
     return;
   }
-  readers_.insert(earlier_readers_.extract(&node));
-  readers_.try_emplace(&node, std::get<FileSource>(node.source).file)
-      .first->second.read(first, samples);
+  const auto& source = std::get<FileSource>(node.source);
+  if (source.input) return source.input->read_sound(first + to_live, samples);
+  const Readers::key_type key(source.file.get(), node.place);
+  readers_.insert(earlier_readers_.extract(key));
+  readers_.try_emplace(key, source.file).first->second.read(first, samples);
 }
 
 }  // namespace stagelight::timeline

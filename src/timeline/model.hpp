@@ -3,23 +3,37 @@
 // A scene file as typed values. The reader makes it, and `schedule` fills in what needs the files.
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <variant>
 
+#include "live/address.hpp"
 #include "stagelight/graphics.hpp"
 #include "stagelight/scene_file.hpp"
 #include "stagelight/timeline.hpp"
 #include "timeline/keyframes.hpp"
 #include "timeline/keys.hpp"
 
+namespace stagelight::live {
+class Input;
+}
+
 namespace stagelight::timeline {
 
 struct Node;
 
+/// When each of some files was last written.
+using Versions = std::vector<std::filesystem::file_time_type>;
+Versions versions_of(std::span<const std::filesystem::path> files);
+
+/// Or a live source, which is described as a file without a length.
 struct FileSource {
   media::Location location{};
   media::Interpretation interpretation{};
   std::shared_ptr<const media::File> file{};
+  Versions version{};
+  std::optional<live::Address> address{};
+  std::shared_ptr<live::Input> input{};
 };
 
 struct SubtitleSource {
@@ -36,6 +50,8 @@ struct EffectNode {
   Animated<Effect> effect{};
   std::vector<Node> inputs;
   std::vector<std::size_t> input_indices{};  ///< Which of its type's each one is.
+  std::string place{};                       ///< Of the object that holds its parameters.
+  bool keys_live_source = false;  ///< So the renderer measures the screen, once one shows.
 };
 
 struct MeshSource {
@@ -95,6 +111,27 @@ struct Node {
   bool has_sound = false;
 };
 
+/// Where a screen was looked for.
+struct ScreenSearch {
+  const media::File* file;
+  media::Interpretation interpretation;
+  Time from;
+  std::optional<Color> hint;
+  std::optional<Rect> crop;
+  int orientation;
+
+  bool operator==(const ScreenSearch&) const = default;
+};
+
+/// What took time to read or find, so that the model of a changed scene can take it over.
+struct Findings {
+  std::map<std::filesystem::path, std::pair<LookupTable, Versions>> tables;
+  std::map<std::tuple<std::filesystem::path, std::string, ShaderPixels>,
+           std::pair<Shader, Versions>>
+      shaders;
+  std::vector<std::pair<ScreenSearch, std::optional<Screen>>> screens;
+};
+
 struct Model {
   std::string name{};  ///< For messages; empty for a scene that stands for one media file.
   std::optional<Size> size{};
@@ -105,10 +142,20 @@ struct Model {
   std::size_t first_for_defaults = 0;           ///< The layers before it are a backdrop.
   std::vector<std::filesystem::path> inputs{};  ///< Every file that it reads, itself included.
   bool listens = false;                         ///< One of its shaders reads the sound.
+  bool is_live = false;
+  Canvas output{};
+  Findings findings{};
+  Log log{};  ///< It says nothing twice.
 };
 
 /// Throws an Error that names the place, but not the scene.
-Model read_model(const SceneFile::Document& document, const TimelineOptions& options);
+Model read_model(const SceneFile::Document& document, const TimelineOptions& options,
+                 const Findings& earlier);
+
+/// Reads and checks a scene, and opens its live sources. From an `earlier` model of the same show
+/// it takes the canvas's size and rate, and the sources that stay.
+Model prepare(const SceneFile& file, const TimelineOptions& options,
+              const Model* earlier = nullptr);
 
 /// Calls `visit` for each list of inputs that runs on the clock of `node`.
 template <class Owner, class Visit>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "live/input.hpp"
 #include "timeline/place.hpp"
 #include "timeline/transitions.hpp"
 
@@ -27,14 +28,40 @@ Vec2 box_of(const Lengths& size, Vec2 parent) {
 
 }  // namespace
 
-std::vector<Layer> Pictures::layers_at(const std::vector<Node>& nodes, Clock clock, Vec2 canvas,
-                                       Sound sound) {
-  sound_ = std::move(sound);
-  std::vector<Layer> layers = stack(nodes, clock, canvas);
+Scene Pictures::scene_at(const Model& model, std::int64_t frame, Time live_time) {
+  if (frame < 0 || static_cast<double>(frame) / fps_.per_second() > media::longest_seconds) {
+    throw Error(ErrorCode::usage, "there is no frame " + std::to_string(frame));
+  }
+  const Time time = media::frame_time(frame, fps_);
+  const Clock clock{time, time + media::frame_time(1, fps_) / 4};
+  const Size size = model.size.value_or(model.output.size);
+  const Vec2 box{static_cast<double>(size.width), static_cast<double>(size.height)};
+  live_time_ = live_time;
+  sound_ = model.listens ? sound_of_frame(model, frame) : nullptr;
+  Scene scene{.size = size,
+              .background = model.canvas.at(time).background,
+              .layers = at_place(model.name, [&] { return stack(model.layers, clock, box); })};
   playbacks_.end_frame();
   texts_.end_frame();
   shapes_.end_frame();
-  return layers;
+  return scene;
+}
+
+/// At most a second of it, however low the frame rate. Of a live source, what has just been heard.
+Pictures::Sound Pictures::sound_of_frame(const Model& model, std::int64_t frame) {
+  const auto start_of = [&](std::int64_t number) {
+    return media::to_samples(media::frame_time(number, fps_));
+  };
+  const auto count = std::min<std::int64_t>(start_of(frame + 1) - start_of(frame), sample_rate);
+  std::vector<float> samples(2 * count);
+  mixer_.mix(model.layers, start_of(frame), samples, media::to_samples(live_time_) - 3 * count / 2);
+  return std::make_shared<const std::vector<float>>(std::move(samples));
+}
+
+Frame Pictures::live_picture(live::Input& input) {
+  const live::Input::Picture picture = input.picture_at(live_time_);
+  if (picture.arrival) arrival_ = std::min(arrival_.value_or(Time::max()), *picture.arrival);
+  return picture.frame;
 }
 
 std::vector<Layer> Pictures::stack(const std::vector<Node>& nodes, Clock clock, Vec2 parent) {
@@ -86,6 +113,10 @@ std::optional<Layer> Pictures::evaluate(const Node& node, Clock clock, Vec2 pare
 std::optional<Source> Pictures::source_of(const Node& node, Clock own, Clock source, Vec2 box) {
   if (const auto* fill = std::get_if<Animated<Fill>>(&node.source)) return fill->at(own.time).color;
   if (const auto* file = std::get_if<FileSource>(&node.source)) {
+    if (file->input) {
+      Frame picture = live_picture(*file->input);
+      return picture ? std::optional<Source>(std::move(picture)) : std::nullopt;
+    }
     if (!file->file->picture) return std::nullopt;
     return playbacks_.frame_at(*file, source.probe);
   }
@@ -117,7 +148,8 @@ std::optional<Source> Pictures::source_of(const Node& node, Clock own, Clock sou
 
 Effect Pictures::effect_of(const EffectNode& node, Clock own, Vec2 box) {
   Effect effect = node.effect.at(own.time, box);
-  if (auto* key = std::get_if<ChromaKey>(&effect); key != nullptr && !key->screen && key->color) {
+  if (auto* key = std::get_if<ChromaKey>(&effect);
+      key != nullptr && !key->screen && key->color && !node.keys_live_source) {
     key->screen = Screen{*key->color};
   }
   const std::vector<EffectInput>& inputs = type_of(effect).inputs;
@@ -151,7 +183,7 @@ void Pictures::expect(const Node& node, Time own_time, Time wait) {
   const std::optional<Clock> source = node.span.source_clock({own_time, own_time});
   if (!source) return;
   if (const auto* file = std::get_if<FileSource>(&node.source);
-      file != nullptr && file->file->picture) {
+      file != nullptr && !file->input && file->file->picture) {
     playbacks_.expect(*file, source->probe, wait);
   } else if (const auto* group = std::get_if<GroupSource>(&node.source)) {
     for (const Node& member : group->members)

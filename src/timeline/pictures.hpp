@@ -3,6 +3,7 @@
 #include <map>
 #include <utility>
 
+#include "timeline/mixer.hpp"
 #include "timeline/playbacks.hpp"
 
 namespace stagelight::timeline {
@@ -12,11 +13,15 @@ class Pictures {
  public:
   using Sound = std::shared_ptr<const std::vector<float>>;
 
-  Pictures(const TimelineOptions& options, FrameRate fps)
-      : playbacks_(options.renderer), log_(options.log), fps_(fps) {}
+  /// `lender` may be null.
+  Pictures(const Model& model, const Renderer* lender)
+      : playbacks_(lender), log_(model.log), fps_(model.output.fps) {}
 
-  std::vector<Layer> layers_at(const std::vector<Node>& nodes, Clock clock, Vec2 canvas,
-                               Sound sound);
+  /// Live sources give what is due at `live_time`. The model may be another one each time.
+  Scene scene_at(const Model& model, std::int64_t frame, Time live_time);
+
+  /// When the oldest live picture came in, of those first shown since the last call.
+  std::optional<Time> take_arrival() { return std::exchange(arrival_, {}); }
 
  private:
   /// Painters by layer. One that a frame does not use is dropped, and with it its picture.
@@ -46,12 +51,18 @@ class Pictures {
   /// Announces the files that `node` shows at the start of its source, `wait` from now.
   void expect(const Node& node, Time own_time, Time wait);
 
+  Frame live_picture(live::Input& input);
+  Sound sound_of_frame(const Model& model, std::int64_t frame);
+
   Playbacks playbacks_;
+  Mixer mixer_;  ///< For shaders that listen.
   Painters<TextPainter> texts_;
   Painters<ShapePainter> shapes_;
   Log log_;
   FrameRate fps_;
   Sound sound_;  ///< Of the frame at hand.
+  Time live_time_{};
+  std::optional<Time> arrival_;
 };
 
 }  // namespace stagelight::timeline

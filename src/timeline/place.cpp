@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "stagelight/limits.hpp"
+#include "stagelight/scene_file.hpp"
 
 namespace stagelight::timeline {
 namespace {
@@ -28,7 +29,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 void fail(std::string_view place, std::string_view cause, ErrorCode code) {
-  throw Error(code, place.empty() ? std::string(cause) : fmt::format("{}: {}", place, cause));
+  throw Error(
+      code, hide_secrets(place.empty() ? std::string(cause) : fmt::format("{}: {}", place, cause)));
 }
 
 void check_layer_count(int count) {

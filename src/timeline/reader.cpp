@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "live/sound_ring.hpp"
 #include "stagelight/limits.hpp"
 #include "timeline/document.hpp"
 #include "timeline/model.hpp"
@@ -16,6 +17,12 @@ namespace {
 namespace fs = std::filesystem;
 
 enum class Role { layer, in_sequence };
+
+std::optional<live::Kind> live_kind(std::string_view source) {
+  const auto found = std::ranges::find(live::kind_names, source);
+  if (found == live::kind_names.end()) return std::nullopt;
+  return static_cast<live::Kind>(found - live::kind_names.begin());
+}
 
 std::string read_text(const Json& json, const std::string& place) {
   return std::get<std::string>(read_value(json, {.type = ValueType::text}, place));
@@ -29,8 +36,9 @@ void add_names(std::span<const Property<Owner>> properties, std::vector<std::str
 /// The keys that only layers of one source take.
 std::vector<std::string> keys_of_source(std::string_view source) {
   std::vector<std::string> names;
-  if (source == "file") names = {"options", "color_tags"};
-  if (source == "file") add_names(file_properties(), names);
+  const bool is_media = source == "file" || live_kind(source);
+  if (is_media) names = {"options", "color_tags"};
+  if (is_media) add_names(file_properties(), names);
   if (source == "shader") names = {"params", "inputs"};
   if (source == "shader") add_names(shader_properties(), names);
   if (source == "text") add_names(text_properties(), names);
@@ -66,8 +74,9 @@ std::string source_of(const Json& json, const std::string& place) {
 
 class Reader {
  public:
-  Reader(const SceneFile::Document& document, const TimelineOptions& options)
-      : document_(document), options_(options) {}
+  Reader(const SceneFile::Document& document, const TimelineOptions& options,
+         const Findings& earlier)
+      : document_(document), options_(options), earlier_(earlier) {}
 
   Model read() {
     model_.name = document_.name;
@@ -137,10 +146,15 @@ class Reader {
 
   LookupTable read_table(const Json& json, const std::string& place) {
     const fs::path path = read_path(json, place);
-    if (!tables_.contains(path)) {
-      tables_[path] = at_place(place, [&] { return LookupTable::read_cube(path); });
-    }
-    return tables_[path];
+    const auto [found, is_new] = model_.findings.tables.try_emplace(path);
+    auto& [table, version] = found->second;
+    if (!is_new) return table;
+    version = versions_of({&path, 1});
+    const auto known = earlier_.tables.find(path);
+    table = known != earlier_.tables.end() && known->second.second == version
+                ? known->second.first
+                : at_place(place, [&] { return LookupTable::read_cube(path); });
+    return table;
   }
 
   void read_canvas(Object canvas) {
@@ -233,6 +247,8 @@ class Reader {
     const std::string place = object.place_of(key);
     if (key == "file") {
       node.source = read_file(object, read_path(json, place));
+    } else if (const auto kind = live_kind(key)) {
+      node.source = read_live(object, *kind, read_text(json, place), node.timing);
     } else if (key == "color") {
       node.source = read_animated(object, fill_properties());
     } else if (key == "text") {
@@ -280,6 +296,17 @@ class Reader {
     return source;
   }
 
+  FileSource read_live(Object& object, live::Kind kind, std::string target, const Timing& timing) {
+    constexpr int longest_delay = live::SoundRing::seconds - 5;
+    if (timing.delay < 0 || timing.delay > longest_delay) {
+      fail(object.place_of("delay"),
+           fmt::format("of a live source must be from 0 to {} s", longest_delay));
+    }
+    FileSource source = read_file(object, {});
+    source.address = {kind, std::move(target), source.location.options, source.interpretation};
+    return source;
+  }
+
   std::vector<EffectNode> read_effects(const Json& json, const std::string& place, int depth) {
     if (!json.is_array())
       fail(place, R"(must be a list such as [{"type": "blur"}], not )" + excerpt(json));
@@ -315,7 +342,8 @@ class Reader {
     }
     const Effect defaults = type != nullptr ? type->defaults : use_of(*from_code);
     type = &type_of(defaults);
-    EffectNode node{read_animated<Effect>(object, type->parameters, defaults), {}};
+    EffectNode node{
+        read_animated<Effect>(object, type->parameters, defaults), {}, {}, object.place()};
     if (!type->inputs.empty()) object.find("inputs");
     object.finish();
     for (const Parameter& parameter : type->parameters) {
@@ -340,17 +368,25 @@ class Reader {
     ShaderKeys keys;
     read_keys(object, shader_properties(), keys);
     const fs::path path = read_path(name, place);
-    Shader& shader = shaders_[{path, keys.technique, keys.pixels}];
+    const std::tuple name_of_use(path, keys.technique, keys.pixels);
+    auto& [shader, versions] = model_.findings.shaders[name_of_use];
     if (shader) return shader;
-    shader = at_place(place, [&] {
-      return Shader::read(path, {keys.technique, keys.pixels, options_.cache_directory});
-    });
+    const auto known = earlier_.shaders.find(name_of_use);
+    if (known != earlier_.shaders.end() &&
+        known->second.second == versions_of(known->second.first.info().files)) {
+      shader = known->second.first;
+    } else {
+      shader = at_place(place, [&] {
+        return Shader::read(path, {keys.technique, keys.pixels, options_.cache_directory});
+      });
+    }
+    versions = versions_of(shader.info().files);
     std::ranges::copy(shader.info().files, std::back_inserter(model_.inputs));
     return shader;
   }
 
   EffectNode read_shader(Object& object, int depth) {
-    EffectNode node{{use_of(load_shader(object))}, {}};
+    EffectNode node{{use_of(load_shader(object))}, {}, {}, object.place_of("params")};
     if (const Json* json = object.find("params")) {
       Object params(*json, object.place_of("params"));
       read_keys<Effect>(params, type_of(node.effect.fixed).parameters, node.effect.fixed,
@@ -424,17 +460,17 @@ class Reader {
 
   const SceneFile::Document& document_;
   const TimelineOptions& options_;
+  const Findings& earlier_;
   Model model_;
   int layer_count_ = 0;
   std::set<std::string> ids_;
-  std::map<fs::path, LookupTable> tables_;
-  std::map<std::tuple<fs::path, std::string, ShaderPixels>, Shader> shaders_;
 };
 
 }  // namespace
 
-Model read_model(const SceneFile::Document& document, const TimelineOptions& options) {
-  return Reader(document, options).read();
+Model read_model(const SceneFile::Document& document, const TimelineOptions& options,
+                 const Findings& earlier) {
+  return Reader(document, options, earlier).read();
 }
 
 Log log_at(const Log& log, std::string place) {

@@ -7,6 +7,8 @@
 #include <map>
 #include <set>
 
+#include "live/address.hpp"
+#include "media/network.hpp"
 #include "media/series.hpp"
 #include "stagelight/limits.hpp"
 #include "timeline/document.hpp"
@@ -139,11 +141,19 @@ void collect_layers(Json& json, Roots& by_id) {
   for (Json& child : json) collect_layers(child, by_id);
 }
 
+std::vector<std::string> ids_of(const Roots& roots) {
+  std::vector<std::string> ids;
+  ids.reserve(roots.size());
+  for (const auto& root : roots) ids.push_back(root.first);
+  return ids;
+}
+
 /// Takes the canvas or a layer's id, which may itself hold dots, off the front of `path`.
 Json& take_root(Json& scene, std::string_view& path) {
   if (!scene.is_object()) fail("", "the scene must be an object in braces");
   Roots roots{{"canvas", &scene["canvas"]}};
   collect_layers(scene, roots);
+  if (path.starts_with("layers[")) return scene;
   for (const auto& [id, root] : roots) {
     if (path == id) fail("", "name a key too, as in " + id + ".size", ErrorCode::usage);
     if (path.starts_with(id + ".")) {
@@ -151,10 +161,7 @@ Json& take_root(Json& scene, std::string_view& path) {
       return *root;
     }
   }
-  std::vector<std::string> ids;
-  ids.reserve(roots.size());
-  for (const auto& root : roots) ids.push_back(root.first);
-  fail("", timeline::unknown("id", path.substr(0, path.find('.')), ids));
+  fail("", timeline::unknown("id", path.substr(0, path.find('.')), ids_of(roots)));
 }
 
 /// A key that is absent is made, and so is the item just past the end of a list.
@@ -165,6 +172,57 @@ Json& step_into(Json& json, std::string_view step) {
   if (json.is_object() || (json.is_null() && !is_index)) return json[std::string(step)];
   if ((json.is_array() || json.is_null()) && is_index && index <= json.size()) return json[index];
   fail("", fmt::format("there is no \"{}\" in {}", step, timeline::excerpt(json)));
+}
+
+/// The value that `path` names, made if it is absent, and the last step of the way there.
+std::pair<Json*, std::string> find_value(Json& scene, std::string_view path) {
+  if (std::ranges::count(path, '.') + std::ranges::count(path, '[') > 4 * limits::nesting)
+    fail("", "the path is too long", ErrorCode::limit_exceeded);
+  Json* at = &take_root(scene, path);
+  std::string steps(path);
+  std::erase(steps, ']');
+  std::string_view rest = steps;
+  for (std::size_t end = 0; (end = rest.find_first_of(".[")) != std::string_view::npos;
+       rest.remove_prefix(end + 1)) {
+    at = &step_into(*at, rest.substr(0, end));
+  }
+  return {&step_into(*at, rest), std::string(rest)};
+}
+
+/// From whichever list holds it.
+bool erase_layer(Json& json, std::string_view id) {
+  if (!json.is_structured()) return false;
+  for (auto item = json.begin(); item != json.end(); ++item) {
+    if (json.is_array() && item->contains("id") && (*item)["id"] == id) {
+      json.erase(item);
+      return true;
+    }
+    if (erase_layer(*item, id)) return true;
+  }
+  return false;
+}
+
+bool names_live_source(const Json& json) {
+  if (!json.is_structured()) return false;
+  for (auto item = json.begin(); item != json.end(); ++item) {
+    const std::string_view key = json.is_object() ? std::string_view(item.key()) : "";
+    if (key == "params" || key == "options") continue;  // Their keys are not ours.
+    const bool is_source = std::ranges::count(live::kind_names, key) > 0 && item->is_primitive();
+    if ((is_source && !item->is_null()) || names_live_source(*item)) return true;
+  }
+  return false;
+}
+
+/// The layer that an input which is no scene stands for.
+Json only_layer(const std::string& input) {
+  std::error_code ignored;
+  if (!media::scheme_of(input).empty()) return {{"id", "main"}, {"stream", input}};
+  if (input.starts_with("/dev/video") || input.starts_with("/dev/v4l/"))
+    return {{"id", "main"}, {"camera", input}};
+  const bool is_device = input == "camera" || input == "microphone" || input == "screen";
+  if (is_device && !fs::is_regular_file(input, ignored))
+    return {{"id", "main"}, {input, "default"}};
+  return {{"id", "main"}, {"file", input}};
 }
 
 Json typed_value(std::string_view key, std::string_view text) {
@@ -198,19 +256,22 @@ SceneFile::SceneFile(Document document)
 
 SceneFile SceneFile::open(const fs::path& input) {
   if (const std::string extension = media::extension_of(input);
-      extension != ".json" && extension != ".jsonc") {
-    const Json layer{{"id", "main"}, {"file", input.string()}};
-    return SceneFile({.json = {{"layers", Json::array({layer})}}});
+      (extension != ".json" && extension != ".jsonc") ||
+      !media::scheme_of(input.string()).empty()) {
+    return SceneFile({.json = {{"layers", Json::array({only_layer(input.string())})}}});
   }
-  const std::string text = read_file(input);
-  return SceneFile({timeline::at_place(input.string(), [&] { return parse_json(text); }),
-                    input.string(), input.parent_path(), input});
+  const auto text = std::make_shared<const std::string>(read_file(input));
+  return SceneFile({timeline::at_place(input.string(), [&] { return parse_json(*text); }),
+                    input.string(), input.parent_path(), input, false, text});
 }
 
 SceneFile SceneFile::parse(std::string_view json, const fs::path& folder, std::string name) {
   check_size(json.size(), name);
   Json parsed = timeline::at_place(name, [&] { return parse_json(json); });
-  return SceneFile({std::move(parsed), std::move(name), folder});
+  return SceneFile({.json = std::move(parsed),
+                    .name = std::move(name),
+                    .folder = folder,
+                    .text = std::make_shared<const std::string>(json)});
 }
 
 const std::string& SceneFile::name() const { return document_->name; }
@@ -218,18 +279,49 @@ const std::string& SceneFile::name() const { return document_->name; }
 void SceneFile::set(std::string_view path, std::string_view value) {
   Document changed = *document_;
   timeline::at_place(fmt::format("cannot set {}", path), [&] {
-    if (std::ranges::count(path, '.') > 4 * limits::nesting)
-      fail("", "the path is too long", ErrorCode::limit_exceeded);
-    std::string_view rest = path;
-    Json* at = &take_root(changed.json, rest);
-    for (std::size_t dot = 0; (dot = rest.find('.')) != std::string_view::npos;
-         rest.remove_prefix(dot + 1)) {
-      at = &step_into(*at, rest.substr(0, dot));
-    }
-    step_into(*at, rest) = typed_value(rest, value);
+    const auto [at, key] = find_value(changed.json, path);
+    *at = typed_value(key, value);
   });
   *this = SceneFile(std::move(changed));
 }
+
+void SceneFile::set_value(std::string_view path, const Value& value) {
+  set(path, timeline::json_of(value).dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+std::optional<std::string> SceneFile::get(std::string_view path) const {
+  Json scene = document_->json;
+  const Json& value = *timeline::at_place(fmt::format("cannot get {}", path),
+                                          [&] { return find_value(scene, path).first; });
+  if (value.is_null()) return std::nullopt;
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+void SceneFile::add_layer(std::string_view json) {
+  Document changed = *document_;
+  timeline::at_place("cannot add the layer", [&] {
+    check_size(json.size(), "");
+    if (!changed.json.contains("layers") || !changed.json["layers"].is_array())
+      fail("", "the scene has no list of layers");
+    changed.json["layers"].push_back(parse_json(json));
+  });
+  *this = SceneFile(std::move(changed));
+}
+
+void SceneFile::remove_layer(std::string_view id) {
+  Document changed = *document_;
+  if (!erase_layer(changed.json, id)) {
+    Roots layers;
+    collect_layers(changed.json, layers);
+    fail(fmt::format("cannot remove {}", id), layers.contains(std::string(id))
+                                                  ? "it is another layer's input"
+                                                  : timeline::unknown("id", id, ids_of(layers)));
+  }
+  changed.has_backdrop = changed.has_backdrop && id != "background";
+  *this = SceneFile(std::move(changed));
+}
+
+bool SceneFile::has_live_source() const { return names_live_source(document_->json); }
 
 void SceneFile::apply(const Shortcuts& shortcuts) {
   const auto& [crop, mirror, rotate, key, effects, over] = shortcuts;

@@ -7,6 +7,7 @@
 #include <map>
 #include <utility>
 
+#include "live/input.hpp"
 #include "media/series.hpp"
 #include "stagelight/limits.hpp"
 #include "timeline/place.hpp"
@@ -17,17 +18,61 @@ namespace {
 using media::from_seconds;
 using media::to_seconds;
 
-void probe_files(Model& model, std::optional<FrameRate> stated_fps, const Log& log) {
+std::vector<const FileSource*> sources_of(const Model* model) {
+  std::vector<const FileSource*> sources;
+  if (model == nullptr) return sources;
+  for_each_node(model->layers, [&](const Node& node) {
+    if (const auto* source = std::get_if<FileSource>(&node.source)) sources.push_back(source);
+  });
+  return sources;
+}
+
+/// Layers that name the same source share it, since a camera can be opened only once.
+void open_live_sources(Model& model, const TimelineOptions& options, const Model* earlier) {
+  std::vector<std::shared_ptr<live::Input>> inputs;
+  for (const FileSource* source : sources_of(earlier)) {
+    if (source->input) inputs.push_back(source->input);
+  }
   std::vector<Node*> nodes;
   for_each_node(model.layers, [&](Node& node) {
     auto* source = std::get_if<FileSource>(&node.source);
-    if (source == nullptr) return;
+    if (source == nullptr || !source->address) return;
+    const auto open = std::ranges::find(inputs, *source->address, &live::Input::address);
+    source->input = open != inputs.end() ? *open
+                                         : inputs.emplace_back(std::make_shared<live::Input>(
+                                               *source->address, options.renderer, options.log));
+    nodes.push_back(&node);
+  });
+  const bool needs_size = earlier == nullptr && !options.size && !model.size;
+  for (Node* node : nodes) {
+    auto& source = std::get<FileSource>(node->source);
+    at_place(model.name.empty() ? "" : node->place,
+             [&] { source.input->wait_until_open(needs_size); });
+    source.file = source.input->description();
+  }
+  model.is_live = !nodes.empty();
+}
+
+void probe_files(Model& model, std::optional<FrameRate> stated_fps, const Model* earlier) {
+  const Log& log = model.log;
+  std::map<media::Location, const FileSource*> known;
+  for (const FileSource* source : sources_of(earlier)) known[source->location] = source;
+  std::vector<Node*> nodes;
+  for_each_node(model.layers, [&](Node& node) {
+    auto* source = std::get_if<FileSource>(&node.source);
+    if (source == nullptr || source->address) return;
     // Pictures have no rate of their own, so each makes one frame.
     if (media::is_series_input(source->location.path)) {
       source->location.options.emplace("framerate",
                                        to_string(stated_fps.value_or(FrameRate{25, 1})));
     }
-    nodes.push_back(&node);
+    source->version = versions_of({&source->location.path, 1});
+    const auto same = known.find(source->location);
+    if (same != known.end() && same->second->version == source->version) {
+      source->file = same->second->file;
+    } else {
+      nodes.push_back(&node);
+    }
   });
 
   // A few at a time, since a slideshow has a photo to decode for each. Errors keep their order.
@@ -60,7 +105,8 @@ void measure(Node& node) {
           .at_end = timing.at_end};
   if (const auto* source = std::get_if<FileSource>(&node.source)) {
     span.source_length = source->file->length;
-    node.has_sound = source->file->sound.has_value();
+    // A live source that has not started yet may turn out to have some.
+    node.has_sound = source->file->sound || (source->input && !source->file->picture);
   } else if (auto* group = std::get_if<GroupSource>(&node.source)) {
     const auto length = place_layers(group->members, group->is_sequence);
     // A group that states its duration goes on showing the members that have no end.
@@ -242,14 +288,23 @@ FrameInfo oriented(FrameInfo info, int orientation) {
   return info;
 }
 
-Canvas schedule(Model& model, const TimelineOptions& options) {
+Versions versions_of(std::span<const std::filesystem::path> files) {
+  Versions versions;
+  std::error_code ignored;
+  for (const auto& file : files)
+    versions.push_back(std::filesystem::last_write_time(file, ignored));
+  return versions;
+}
+
+Canvas schedule(Model& model, const TimelineOptions& options, const Model* earlier) {
   if (options.size) check_size(*options.size);
   if (options.fps &&
       (options.fps->denominator <= 0 || !parse_frame_rate(to_string(*options.fps)))) {
     fail("", "the frame rate must be from 0.001 to 1000");
   }
   const std::optional<FrameRate> stated_fps = options.fps ? options.fps : model.fps;
-  probe_files(model, stated_fps, options.log);
+  probe_files(model, stated_fps, earlier);
+  open_live_sources(model, options, earlier);
   const std::optional<Time> last_end = place_layers(model.layers, false);
   if (!model.duration) model.duration = last_end;
   settle_keyframes(model.layers, model.duration);
@@ -265,9 +320,13 @@ Canvas schedule(Model& model, const TimelineOptions& options) {
       .fps = stated_fps.value_or(video != nullptr ? *picture_of(*video).fps : FrameRate{}),
       .color_space = model.canvas.fixed.color_space,
       .has_sound = std::ranges::any_of(model.layers, &Node::has_sound)};
+  if (earlier != nullptr) {
+    canvas.size = earlier->output.size;
+    canvas.fps = earlier->output.fps;
+  }
   check_size(canvas.size);
   if (canvas.size_is_default && first == model.layers.data() + model.first_for_defaults &&
-      first != nullptr)
+      first != nullptr && default_size(*first) == canvas.size)
     fill_default_canvas(*first);
   if (model.duration)
     canvas.frames = std::max<std::int64_t>(1, media::to_frames(*model.duration, canvas.fps));

@@ -5,7 +5,8 @@
 namespace stagelight::timeline {
 
 /// Probes the model's files, places its layers and keyframes in time, and settles the canvas.
-Canvas schedule(Model& model, const TimelineOptions& options);
+/// `earlier` may be null.
+Canvas schedule(Model& model, const TimelineOptions& options, const Model* earlier);
 
 /// The source's description as the layer turns it.
 FrameInfo oriented(FrameInfo info, int orientation);

@@ -45,9 +45,7 @@ struct ToJson {
   }
 };
 
-Json default_of(const Parameter& parameter) {
-  return std::visit(ToJson{}, parameter.default_value);
-}
+Json default_of(const Parameter& parameter) { return json_of(parameter.default_value); }
 
 Json one_field(const char* key, Json value) { return Json::object({{key, std::move(value)}}); }
 Json reference(const std::string& name) { return one_field("$ref", "#/definitions/" + name); }
@@ -205,14 +203,19 @@ Json layer_schema() {
   Json properties{
       {"id", described(of_type("string"), "A name for --set and for messages.")},
       {"file", described(of_type("string"), "A video, picture, numbered series or sound file.")},
+      {"camera", described(of_type("string"), "\"default\", or a name from stagelight devices.")},
+      {"microphone",
+       described(of_type("string"), "\"default\", or a name from stagelight devices.")},
+      {"screen", described(of_type("string"), "\"default\", or an X11 display such as :0.")},
+      {"stream", described(of_type("string"), "A URL: SRT, RTMP, RTSP, UDP or HTTP.")},
       {"subtitles", described(of_type("string"), "An .srt, .vtt or .ass file.")},
       {"layers",
        described(list_of(reference("layer")), "A group: composited alone, back to front.")},
       {"sequence",
        described(list_of(reference("layer")), "A group whose layers play one after another.")},
       {"effects", described(list_of(reference("effect")), "Applied in order.")},
-      {"options",
-       described(of_type("object"), "FFmpeg's options for opening the file, \"format\" included.")},
+      {"options", described(of_type("object"),
+                            "FFmpeg's options for opening the source, \"format\" included.")},
       {"color_tags", described(closed_object(properties_of(color_tag_properties(), Motion::fixed)),
                                "Overrides the file's tags.")},
       {"transition", transition_schema()},
@@ -349,6 +352,8 @@ are canvas pixels before the layer's `scale`. Every number, pair and colour take
 )";
 
 }  // namespace
+
+Json timeline::json_of(const Value& value) { return std::visit(ToJson{}, value); }
 
 std::string scene_schema() {
   Json canvas = properties_of(canvas_properties(), Motion::fixed);

@@ -1,6 +1,7 @@
 #include "timeline/screens.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "timeline/schedule.hpp"
 
@@ -19,17 +20,6 @@ Rect stored_region(Rect crop, const FrameInfo& info) {
   if (info.upright.flip_horizontally) crop.x = info.size.width - crop.x - crop.width;
   return crop;
 }
-
-struct Search {
-  const media::File* file;
-  media::Interpretation interpretation;
-  Time from;
-  std::optional<Color> hint;
-  std::optional<Rect> crop;
-  int orientation;
-
-  bool operator==(const Search&) const = default;
-};
 
 double chroma_of(const Screen& screen) {
   const auto [least, most] = std::minmax({screen.color.r, screen.color.g, screen.color.b});
@@ -54,7 +44,8 @@ Screen after_any_fade(Screen screen, media::Playback& playback, const Measure& m
 
 /// Looks at every frame for a while, which covers a fade in or a slate, and then at a few spread
 /// over the rest, so that a long file without a screen costs seconds.
-std::optional<Screen> run(const Search& search, const std::shared_ptr<const media::File>& file) {
+std::optional<Screen> run(const ScreenSearch& search,
+                          const std::shared_ptr<const media::File>& file) {
   constexpr int frames_in_a_row = 150;
   constexpr int later_frames = 24;
   const auto measure = [&](const Frame& frame) {
@@ -85,6 +76,8 @@ std::optional<Screen> run(const Search& search, const std::shared_ptr<const medi
 
 class ScreenFinder {
  public:
+  ScreenFinder(Findings& found, const Findings& earlier) : found_(found), earlier_(earlier) {}
+
   /// In a group, that of the first member that shows one.
   std::optional<Screen> find(const Node& node, const std::optional<Color>& hint) {
     if (const auto* group = std::get_if<GroupSource>(&node.source)) {
@@ -97,20 +90,23 @@ class ScreenFinder {
     const auto* source = std::get_if<FileSource>(&node.source);
     if (source == nullptr || !source->file->picture) return std::nullopt;
     const Layer layer = node.layer.at({});
-    const Search search{source->file.get(),
-                        source->interpretation,
-                        source->file->length ? node.span.trim : Time{},
-                        hint,
-                        layer.crop,
-                        layer.orientation};
-    const auto known = std::ranges::find(results_, search, &Result::first);
-    return known != results_.end()
-               ? known->second
-               : results_.emplace_back(search, run(search, source->file)).second;
+    const ScreenSearch search{source->file.get(),
+                              source->interpretation,
+                              source->file->length ? node.span.trim : Time{},
+                              hint,
+                              layer.crop,
+                              layer.orientation};
+    for (const Findings* findings : {&std::as_const(found_), &earlier_}) {
+      const auto known = std::ranges::find(findings->screens, search, &Result::first);
+      if (known == findings->screens.end()) continue;
+      if (findings == &earlier_) found_.screens.push_back(*known);
+      return known->second;
+    }
+    return found_.screens.emplace_back(search, run(search, source->file)).second;
   }
 
  private:
-  using Result = std::pair<Search, std::optional<Screen>>;
+  using Result = std::pair<ScreenSearch, std::optional<Screen>>;
 
   static Frame swatch(const Color& color) {
     constexpr int side = 16;
@@ -126,13 +122,21 @@ class ScreenFinder {
     return frame;
   }
 
-  std::vector<Result> results_;
+  Findings& found_;
+  const Findings& earlier_;
 };
+
+bool shows_live_source(const Node& node) {
+  if (const auto* group = std::get_if<GroupSource>(&node.source))
+    return std::ranges::any_of(group->members, shows_live_source);
+  const auto* source = std::get_if<FileSource>(&node.source);
+  return source != nullptr && source->input;
+}
 
 }  // namespace
 
-void find_screens(Model& model, const Log& log) {
-  ScreenFinder finder;
+void find_screens(Model& model, const Findings& earlier, const Log& log) {
+  ScreenFinder finder(model.findings, earlier);
   for_each_node(model.layers, [&](Node& node) {
     const auto warn = [&](const std::string& message) {
       if (log) log(LogLevel::warning, node.place + ": chroma_key " + message);
@@ -143,7 +147,9 @@ void find_screens(Model& model, const Log& log) {
         return track.parameter->type == ValueType::color;
       };
       // A colour that moves is followed as it is given.
-      if (key != nullptr && std::ranges::none_of(effect->effect.tracks, is_color)) {
+      const bool measures = key != nullptr && std::ranges::none_of(effect->effect.tracks, is_color);
+      effect->keys_live_source = measures && shows_live_source(node);
+      if (measures && !effect->keys_live_source) {
         key->screen = finder.find(node, key->color);
         if (!key->screen && key->color) {
           warn("found no screen like " + to_string(*key->color) +

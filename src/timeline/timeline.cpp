@@ -1,6 +1,7 @@
 #include <mutex>
 #include <set>
 
+#include "media/network.hpp"
 #include "timeline/place.hpp"
 #include "timeline/schedule.hpp"
 #include "timeline/screens.hpp"
@@ -56,36 +57,35 @@ void override_tags(SourceInfo::Picture& picture, const media::Interpretation& re
     picture.frame.alpha = Alpha::premultiplied;
 }
 
-/// At most a second of it, however low the frame rate.
-Pictures::Sound sound_of_frame(Timeline::State& state, std::int64_t frame) {
-  const auto start_of = [&](std::int64_t number) {
-    return media::to_samples(media::frame_time(number, state.canvas.fps));
-  };
-  std::vector<float> samples(
-      2 * std::min<std::int64_t>(start_of(frame + 1) - start_of(frame), sample_rate));
-  state.mixer_for_shaders.mix(state.model.layers, start_of(frame), samples);
-  return std::make_shared<const std::vector<float>>(std::move(samples));
-}
-
 }  // namespace
 
-Timeline::Timeline(const SceneFile& file, const TimelineOptions& options) {
+Model timeline::prepare(const SceneFile& file, const TimelineOptions& options,
+                        const Model* earlier) {
+  const Findings nothing;
+  const Findings& findings = earlier != nullptr ? earlier->findings : nothing;
   TimelineOptions own = options;
-  own.log = without_repeats(options.log);
-  at_place(file.name(), [&] {
-    Model model = read_model(file.document(), own);
-    const Canvas canvas = schedule(model, own);
-    find_screens(model, own.log);
+  own.log = earlier != nullptr ? earlier->log : without_repeats(options.log);
+  return at_place(file.name(), [&] {
+    Model model = read_model(file.document(), own, findings);
+    model.log = own.log;
+    model.output = schedule(model, options, earlier);
+    find_screens(model, findings, own.log);
     try_text(model, own.log);
-    state_ = std::make_unique<State>(State{std::move(model), canvas, Pictures(own, canvas.fps)});
+    return model;
   });
+}
+
+Timeline::Timeline(const SceneFile& file, const TimelineOptions& options) {
+  Model model = prepare(file, options);
+  Pictures pictures(model, options.renderer);
+  state_ = std::make_unique<State>(State{std::move(model), std::move(pictures)});
 }
 
 Timeline::Timeline(Timeline&&) noexcept = default;
 Timeline& Timeline::operator=(Timeline&&) noexcept = default;
 Timeline::~Timeline() = default;
 
-const Canvas& Timeline::canvas() const { return state_->canvas; }
+const Canvas& Timeline::canvas() const { return state_->model.output; }
 
 std::vector<SourceInfo> Timeline::sources() const {
   std::vector<SourceInfo> sources;
@@ -109,25 +109,12 @@ std::vector<SourceInfo> Timeline::sources() const {
 }
 
 Scene Timeline::scene_at(std::int64_t frame) {
-  const Model& model = state_->model;
-  const FrameRate fps = state_->canvas.fps;
-  if (frame < 0 || static_cast<double>(frame) / fps.per_second() > media::longest_seconds) {
-    throw Error(ErrorCode::usage, "there is no frame " + std::to_string(frame));
-  }
-  const Time time = media::frame_time(frame, fps);
-  const Clock clock{time, time + media::frame_time(1, fps) / 4};
-  const Size size = model.size.value_or(state_->canvas.size);
-  const Vec2 box{static_cast<double>(size.width), static_cast<double>(size.height)};
-  const Pictures::Sound sound = model.listens ? sound_of_frame(*state_, frame) : nullptr;
-  return {.size = size,
-          .background = model.canvas.at(time).background,
-          .layers = at_place(model.name, [&] {
-            return state_->pictures.layers_at(model.layers, clock, box, sound);
-          })};
+  return state_->pictures.scene_at(state_->model, frame, media::now());
 }
 
 void Timeline::mix(std::int64_t first_sample, std::span<float> samples) {
-  state_->mixer.mix(state_->model.layers, first_sample, samples);
+  state_->mixer.mix(state_->model.layers, first_sample, samples,
+                    media::to_samples(media::now()) - std::ssize(samples) / 2);
 }
 
 }  // namespace stagelight

@@ -49,8 +49,10 @@ std::vector<std::string> MediaTest::files_here() {
 }
 
 Outcome MediaTest::run(const std::string& command) {
-  write("../command",
-        fmt::format("set -o pipefail\nPATH='{}':$PATH\n{}\n", STAGELIGHT_BINARY_FOLDER, command));
+  write(
+      "../command",
+      fmt::format("set -o pipefail\nPATH='{}':$PATH\nexport PULSE_SERVER=unix:$PWD/no-server\n{}\n",
+                  STAGELIGHT_BINARY_FOLDER, command));
   const int status = std::system("bash ../command </dev/null >../output 2>../errors");
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read("../output"),
           read("../errors")};

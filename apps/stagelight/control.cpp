@@ -1,0 +1,134 @@
+#include "control.hpp"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+#include <utility>
+
+#include "stagelight/limits.hpp"
+
+namespace stagelight::app {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t most_clients = 64;
+
+}  // namespace
+
+Control::Descriptor::~Descriptor() {
+  if (number > STDIN_FILENO) close(number);
+}
+
+Control::Control(std::string path) : path_(std::move(path)) {
+  if (path_ == "-") {
+    clients_.emplace_back(STDIN_FILENO);
+  } else {
+    listen();
+  }
+}
+
+Control::~Control() {
+  if (listener_.number >= 0) unlink(path_.c_str());
+}
+
+void Control::listen() {
+  const auto refuse = [&](const std::string& cause) {
+    throw Error(ErrorCode::io, fmt::format("cannot make the control socket {}: {}", path_, cause));
+  };
+  const auto check = [&](int status) {
+    if (status < 0) refuse(std::generic_category().message(errno));
+    return status;
+  };
+  sockaddr_un name{.sun_family = AF_UNIX, .sun_path = {}};
+  if (path_.empty() || path_.size() >= sizeof name.sun_path)
+    refuse(fmt::format("its path must have from 1 to {} bytes", sizeof name.sun_path - 1));
+  path_.copy(name.sun_path, path_.size());
+  const auto* address = reinterpret_cast<const sockaddr*>(&name);
+  const auto new_socket = [&] { return check(socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0)); };
+
+  std::error_code ignored;
+  if (const fs::file_status earlier = fs::symlink_status(path_, ignored); fs::exists(earlier)) {
+    if (!fs::is_socket(earlier)) refuse("a file of that name exists");
+    const Descriptor probe(new_socket());
+    if (connect(probe.number, address, sizeof name) == 0 || errno != ECONNREFUSED)
+      refuse("another program is using it");
+    check(unlink(path_.c_str()));
+  }
+  listener_.number = new_socket();
+  check(bind(listener_.number, address, sizeof name));
+  // Nobody can connect before `listen`, so there is no moment at which others could.
+  check(chmod(path_.c_str(), S_IRUSR | S_IWUSR));
+  check(::listen(listener_.number, most_clients));
+}
+
+void Control::serve(LiveShow& show, const std::stop_token& stop) {
+  while (!stop.stop_requested() && show.is_running()) {
+    std::vector<pollfd> waits;
+    waits.reserve(clients_.size() + 1);
+    for (const Client& client : clients_) waits.push_back({client.input.number, POLLIN, 0});
+    waits.push_back({clients_.size() < most_clients ? listener_.number : -1, POLLIN, 0});
+    constexpr int milliseconds = 50;
+    if (poll(waits.data(), waits.size(), milliseconds) <= 0) continue;
+    auto wait = waits.begin();
+    for (auto client = clients_.begin(); client != clients_.end(); ++wait) {
+      const bool stays = wait->revents == 0 || read_from(*client, show);
+      client = stays ? std::next(client) : clients_.erase(client);
+    }
+    if (wait->revents == 0) continue;
+    if (const int opened = accept(listener_.number, nullptr, nullptr); opened >= 0) {
+      // A client that reads no answers is dropped, since it would hold up the others.
+      const timeval patience{.tv_sec = 1, .tv_usec = 0};
+      setsockopt(opened, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+      clients_.emplace_back(opened);
+    }
+  }
+}
+
+bool Control::read_from(Client& client, LiveShow& show) const {
+  std::array<char, 65536> bytes{};
+  const ssize_t count = read(client.input.number, bytes.data(), bytes.size());
+  if (count < 0 && (errno == EINTR || errno == EAGAIN)) return true;
+  // The last line needs no end of its own.
+  std::string_view rest = count > 0 ? std::string_view(bytes.data(), count) : "\n";
+  bool is_heard = true;
+  while (show.is_running()) {
+    const std::size_t end = rest.find('\n');
+    client.unread += rest.substr(0, end);
+    if (client.unread.size() > limits::scene_file_bytes) {
+      client.unread.clear();
+      client.is_too_long = true;
+    }
+    if (end == std::string_view::npos) break;
+    rest.remove_prefix(end + 1);
+    const std::string line = std::exchange(client.unread, {});
+    std::string result;
+    if (std::exchange(client.is_too_long, false)) {
+      result = "error the line is longer than a scene file may be";
+    } else if (line.find_first_not_of(" \t\r") != std::string::npos) {
+      result = show.command(line);
+    }
+    if (is_heard && !result.empty()) is_heard = answer(client, std::move(result));
+  }
+  return count > 0 && is_heard;
+}
+
+bool Control::answer(const Client& client, std::string line) const {
+  line += '\n';
+  if (path_ != "-")
+    return send(client.input.number, line.data(), line.size(), MSG_NOSIGNAL) == std::ssize(line);
+  // Commands on standard input count whether or not anybody reads the answers.
+  std::fwrite(line.data(), 1, line.size(), stdout);
+  std::fflush(stdout);
+  return true;
+}
+
+}  // namespace stagelight::app

@@ -1,0 +1,11 @@
+#pragma once
+
+namespace stagelight::app {
+
+/// From now on SIGINT and SIGTERM only set a flag, so that outputs can be finished. Another, two
+/// seconds or more later, ends the program.
+void catch_interrupts();
+
+bool was_interrupted();
+
+}  // namespace stagelight::app

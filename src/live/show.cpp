@@ -1,0 +1,227 @@
+// What callers do to a show while it runs.
+
+#include <algorithm>
+
+#include "live/input.hpp"
+#include "live/show_state.hpp"
+#include "media/series.hpp"
+#include "timeline/place.hpp"
+
+namespace stagelight {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace timeline;
+
+bool needs_vulkan(const Model& model) {
+  bool found = false;
+  for_each_node(model.layers, [&](const Node& node) {
+    const auto is_raster = [](const EffectNode& effect) {
+      return std::holds_alternative<Relief>(effect.effect.fixed) ||
+             std::holds_alternative<ShaderEffect>(effect.effect.fixed);
+    };
+    found =
+        found || (node.layer.fixed.visible && (std::holds_alternative<MeshSource>(node.source) ||
+                                               std::holds_alternative<EffectNode>(node.source) ||
+                                               std::ranges::any_of(node.effects, is_raster)));
+  });
+  return found;
+}
+
+void require_same_canvas(const Model& changed, const Model& model, const Canvas& canvas) {
+  const auto refuse = [](const char* key) { fail(key, "cannot change while the show runs"); };
+  if (changed.fps && changed.fps != model.fps && changed.fps != canvas.fps) refuse("canvas.fps");
+  if (changed.canvas.fixed.color_space != canvas.color_space) refuse("canvas.color_space");
+}
+
+template <class Owner>
+void add_controls(Controls& group, const std::string& place,
+                  std::span<const Property<Owner>> properties, const Owner& owner) {
+  for (const Property<Owner>& property : properties)
+    group.controls.push_back({place + "." + property.name, property, property.get(owner)});
+}
+
+void list_controls(const std::vector<Node>& nodes, Time time, Vec2 canvas,
+                   std::vector<Controls>& list) {
+  for (const Node& node : nodes) {
+    const Time own = time - node.span.start;
+    const auto add = [&](const std::string& kind) -> Controls& {
+      return list.emplace_back(Controls{node.place, kind});
+    };
+    const auto add_effect = [&](const EffectNode& effect) {
+      const EffectType& type = type_of(effect.effect.fixed);
+      add_controls<Effect>(add(type.name), effect.place, type.parameters,
+                           effect.effect.at(own, canvas));
+    };
+    add_controls(add("layer"), node.place, layer_properties(), node.layer.at(own, canvas));
+    add_controls(list.back(), node.place, loudness_properties(), node.loudness.at(own));
+    if (const auto* generator = std::get_if<EffectNode>(&node.source)) add_effect(*generator);
+    if (const auto* source = std::get_if<MeshSource>(&node.source)) {
+      add_controls(add("mesh"), node.place + ".mesh", mesh_properties(), source->mesh.at(own));
+      if (source->mesh.fixed.view)
+        add_controls(add("view"), node.place + ".mesh.view", view_properties(),
+                     source->view.at(own));
+    }
+    for (const EffectNode& effect : node.effects) add_effect(effect);
+    if (const auto* group = std::get_if<GroupSource>(&node.source)) {
+      const auto inside = node.span.source_clock({own, own});
+      list_controls(group->members, inside ? inside->time : own, canvas, list);
+    }
+  }
+}
+
+}  // namespace
+
+LiveShow::LiveShow(const SceneFile& file, Renderer& renderer, const LiveOptions& options)
+    : state_(std::make_unique<State>(file, renderer, options)) {}
+
+LiveShow::~LiveShow() = default;
+
+Canvas LiveShow::canvas() const {
+  const std::lock_guard lock(state_->mutex);
+  Canvas canvas = state_->canvas;
+  canvas.frames = state_->model->output.frames;
+  canvas.has_sound = state_->model->output.has_sound;
+  return canvas;
+}
+
+bool LiveShow::is_running() const {
+  const std::lock_guard lock(state_->mutex);
+  return !state_->has_ended && !state_->is_stopping;
+}
+
+void LiveShow::stop() { state_->stop(); }
+
+void LiveShow::finish() {
+  state_->wind_down();
+  std::exception_ptr failure = state_->failure;
+  for (const auto& outlet : state_->outlets) {
+    try {
+      outlet->finish();
+    } catch (const std::exception&) {
+      if (!failure) failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+std::optional<LiveFrame> LiveShow::wait_for_frame(std::int64_t after,
+                                                  std::chrono::milliseconds patience) {
+  State& state = *state_;
+  std::unique_lock lock(state.mutex);
+  state.changed.wait_for(lock, patience,
+                         [&] { return state.newest.number > after || state.has_ended; });
+  return state.newest.number > after ? std::optional(state.newest) : std::nullopt;
+}
+
+void LiveShow::change(const std::function<void(SceneFile&)>& edit) {
+  State& state = *state_;
+  const std::lock_guard change_lock(state.change_mutex);
+  SceneFile file = state.file;
+  edit(file);
+  // Declared before the locks: closing what only the earlier model has may take a while.
+  std::unique_ptr<const Model> model =
+      std::make_unique<Model>(prepare(file, state.options.timeline, state.model.get()));
+  at_place(file.name(), [&] { require_same_canvas(*model, *state.model, state.canvas); });
+
+  const std::unique_lock picture_lock = state.lock_pictures();
+  const Scene trial = state.current_scene(*model);
+  at_place(file.name(), [&] {
+    const Output output{.size = state.canvas.size, .color_space = state.canvas.color_space};
+    const Plan plan(trial, state.formats.empty() ? output : state.formats.front().rendered);
+    // Only then, because an extra frame would enter the history that a shader keeps.
+    if (needs_vulkan(*model) && !needs_vulkan(*state.model)) state.renderer.submit(plan);
+  });
+  const std::lock_guard sound_lock(state.sound_mutex);
+  const std::lock_guard lock(state.mutex);
+  std::swap(state.model, model);
+  std::swap(state.file, file);
+}
+
+SceneFile LiveShow::scene_file() const {
+  const std::lock_guard lock(state_->mutex);
+  return state_->file;
+}
+
+std::vector<Controls> LiveShow::controls() const {
+  const std::lock_guard lock(state_->mutex);
+  const Size size = state_->model->size.value_or(state_->canvas.size);
+  std::vector<Controls> list;
+  list_controls(state_->model->layers, media::from_seconds(state_->newest.seconds),
+                {static_cast<double>(size.width), static_cast<double>(size.height)}, list);
+  return list;
+}
+
+std::vector<fs::path> LiveShow::scene_files() const {
+  const std::lock_guard lock(state_->mutex);
+  const Model& model = *state_->model;
+  std::set<fs::path> files(model.inputs.begin(), model.inputs.end());
+  for_each_node(model.layers, [&](const Node& node) {
+    if (const auto* source = std::get_if<FileSource>(&node.source))
+      files.erase(source->location.path);
+  });
+  return {files.begin(), files.end()};
+}
+
+void LiveShow::set_paused(bool is_paused) {
+  const std::lock_guard lock(state_->mutex);
+  State::Position& position = state_->position;
+  const std::int64_t number = state_->newest.number;
+  if (is_paused == position.paused_at.has_value()) return;
+  const std::int64_t frame = position.at(number);
+  position = {frame - number, is_paused ? std::optional(frame) : std::nullopt, media::now()};
+}
+
+bool LiveShow::is_paused() const {
+  const std::lock_guard lock(state_->mutex);
+  return state_->position.paused_at.has_value();
+}
+
+void LiveShow::seek(double seconds) {
+  if (!std::isfinite(seconds)) fail("", "the time to seek to must be finite", ErrorCode::usage);
+  const std::lock_guard lock(state_->mutex);
+  const Time time = media::from_seconds(std::clamp(seconds, 0.0, media::longest_seconds));
+  const std::int64_t frame = std::min(media::to_frames(time, state_->canvas.fps),
+                                      state_->model->output.frames.value_or(INT64_MAX) - 1);
+  State::Position& position = state_->position;
+  position.offset = frame - state_->newest.number - 1;
+  if (position.paused_at) position.paused_at = frame;
+  state_->stats.seconds = media::to_seconds(media::frame_time(frame, state_->canvas.fps));
+}
+
+LiveStats LiveShow::stats() const {
+  const std::lock_guard lock(state_->mutex);
+  LiveStats stats = state_->stats;
+  for_each_node(state_->model->layers, [&](const Node& node) {
+    const auto* source = std::get_if<FileSource>(&node.source);
+    if (source != nullptr && source->input)
+      stats.sources.push_back({node.place, source->input->is_connected()});
+  });
+  for (const auto& outlet : state_->outlets) stats.outputs.push_back(outlet->stats());
+  return stats;
+}
+
+void LiveShow::snapshot(const fs::path& file) {
+  State& state = *state_;
+  const std::lock_guard change_lock(state.change_mutex);
+  const std::string extension = media::extension_of(file);
+  if ((extension != ".png" && extension != ".jpg" && extension != ".jpeg") ||
+      media::is_series_pattern(file) || is_stream(file.string())) {
+    fail(file.string(), "a snapshot is one .png or .jpg file", ErrorCode::usage);
+  }
+  const Destination destination{
+      .path = file.string(),
+      .overwrite = state.options.overwrite_snapshots || state.snapshots.contains(file)};
+  const media::OutputFormat format =
+      plan_outputs({&destination, 1}, *state.model, state.canvas, 0, 1, {}).front();
+  media::Writer writer(format, {}, 1);
+  std::unique_lock picture_lock = state.lock_pictures();
+  const PendingFrame picture =
+      state.renderer.submit(state.current_scene(*state.model), format.rendered);
+  picture_lock.unlock();
+  writer.write(picture.wait());
+  writer.finish();
+  state.snapshots.insert(file);
+}
+
+}  // namespace stagelight

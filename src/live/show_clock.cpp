@@ -1,0 +1,204 @@
+// The threads of a show: its clock, which makes the pictures, and its sound.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "live/show_state.hpp"
+#include "timeline/place.hpp"
+
+namespace stagelight {
+namespace {
+
+using namespace std::chrono_literals;
+using media::frame_time;
+using media::now;
+using media::Time;
+using media::to_samples;
+
+std::int64_t last_due(Time elapsed, FrameRate fps) {
+  const std::int64_t nearest = media::to_frames(elapsed, fps);
+  return frame_time(nearest, fps) > elapsed ? nearest - 1 : nearest;
+}
+
+}  // namespace
+
+LiveShow::State::State(const SceneFile& scene_file, Renderer& borrowed, LiveOptions given)
+    : renderer(borrowed),
+      options(std::move(given)),
+      frame_limit(options.frames),
+      file(scene_file),
+      model(std::make_unique<timeline::Model>(timeline::prepare(file, options.timeline))) {
+  position.offset = std::llround(options.start_seconds * canvas.fps.per_second());
+  if (options.duration_seconds)
+    frame_limit = std::llround(*options.duration_seconds * canvas.fps.per_second());
+  timeline::frames_to_render(canvas, position.offset, frame_limit);
+  open_outlets();
+  // The first frame opens files and compiles shaders, so the clock starts after it.
+  live_time = now();
+  make_frame(0);
+  for (const PendingFrame& picture : last_pictures) picture.wait();
+  epoch = now();
+  clock_thread = std::jthread([this] { run_clock(); });
+  sound_thread = std::jthread([this] { run_sound(); });
+}
+
+void LiveShow::State::open_outlets() {
+  Canvas recorded = canvas;
+  recorded.has_sound = canvas.has_sound || options.expects_sound;
+  formats = timeline::plan_outputs(options.destinations, *model, recorded, position.offset,
+                                   frame_limit, log);
+  for (media::OutputFormat& format : formats) {
+    format.is_live = true;
+    outlets.push_back(
+        std::make_unique<live::Outlet>(format, sound, static_cast<int>(position.offset + 1), log));
+  }
+}
+
+Scene LiveShow::State::current_scene(const timeline::Model& of) {
+  std::unique_lock lock(mutex);
+  const std::int64_t frame = position.at(newest.number);
+  lock.unlock();
+  return pictures.scene_at(of, frame, live_time);
+}
+
+void LiveShow::State::make_frame(std::int64_t number) {
+  std::unique_lock lock(mutex);
+  const std::int64_t frame = position.at(number);
+  // Half a frame ahead, so that a stream's picture is never further than that from its sound.
+  if (number > 0) {
+    live_time = position.paused_at ? position.paused_since
+                                   : epoch + frame_time(2 * number + 1, canvas.fps) / 2;
+  }
+  lock.unlock();
+  LiveFrame made{.number = number,
+                 .seconds = media::to_seconds(frame_time(frame, canvas.fps)),
+                 .scene = pictures.scene_at(*model, frame, live_time)};
+  if (const auto arrival = pictures.take_arrival()) made.arrival = media::to_time_point(*arrival);
+  last_pictures = timeline::at_place(
+      model->name, [&] { return timeline::submit_for_each(renderer, made.scene, formats); });
+  for (std::size_t index = 0; index < outlets.size(); ++index)
+    outlets[index]->add(number, last_pictures[index]);
+  if (!last_pictures.empty()) made.picture = last_pictures.front();
+  lock.lock();
+  stats.frames = number + 1;
+  stats.seconds = made.seconds;
+  stats.error.clear();
+  std::swap(newest, made);
+  changed.notify_all();
+}
+
+void LiveShow::State::make_frame_or_hold(std::int64_t number) {
+  const std::unique_lock picture_lock = lock_pictures();
+  try {
+    make_frame(number);
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::device_lost) throw;
+    for (std::size_t index = 0; index < outlets.size(); ++index)
+      outlets[index]->add(number, last_pictures[index]);
+    const std::lock_guard lock(mutex);
+    newest.number = number;
+    newest.arrival.reset();
+    stats.frames = number + 1;
+    if (std::exchange(stats.error, error.what()).empty() && log)
+      log(LogLevel::warning, stats.error + "; the last picture is held");
+    changed.notify_all();
+  }
+}
+
+std::optional<std::int64_t> LiveShow::State::last_frame() const {
+  std::optional<std::int64_t> count = frame_limit;
+  if (const auto frames = model->output.frames; frames && !options.loops && !position.paused_at)
+    count = std::min(count.value_or(INT64_MAX), *frames - position.offset);
+  return count ? std::optional(*count - 1) : std::nullopt;
+}
+
+bool LiveShow::State::has_working_outlet() {
+  const auto is_over = [](const auto& outlet) { return outlet->is_over(); };
+  if (!outlets.empty() && std::ranges::all_of(outlets, is_over)) return false;
+  for (const auto& outlet : outlets) {
+    if (outlet->has_failed() && reported_outlets.insert(outlet.get()).second && log)
+      log(LogLevel::warning, outlet->failure() + "; the other outputs go on");
+  }
+  return true;
+}
+
+void LiveShow::State::run_clock() {
+  std::unique_lock lock(mutex, std::defer_lock);
+  try {
+    for (std::int64_t number = 0; has_working_outlet();) {
+      lock.lock();
+      const auto due = media::to_time_point(epoch + frame_time(number + 1, canvas.fps));
+      if (changed.wait_until(lock, due, [&] { return is_stopping; })) break;
+      const Time started_at = now();
+      const std::int64_t next =
+          std::min(std::max(last_due(started_at - epoch, canvas.fps), number + 1),
+                   last_frame().value_or(INT64_MAX));
+      if (next <= number) break;
+      stats.late_frames += next - std::exchange(number, next) - 1;
+      if (const auto end = model->output.frames; end && options.loops && position.at(next) >= *end)
+        position.offset = -next;
+      lock.unlock();
+      make_frame_or_hold(number);
+      const std::lock_guard stats_lock(mutex);
+      stats.frame_ms += (1000 * media::to_seconds(now() - started_at) - stats.frame_ms) / 8;
+    }
+  } catch (const std::exception&) {
+    if (!lock) lock.lock();
+    failure = std::current_exception();
+  }
+  if (!lock) lock.lock();
+  has_ended = true;
+  changed.notify_all();
+}
+
+/// Sound is mixed just after it has fallen due, which is when a microphone has it.
+void LiveShow::State::run_sound() {
+  constexpr Time block = 10ms;
+  constexpr std::int64_t longest_block = sample_rate / 10;
+  std::vector<float> samples;
+  bool has_warned = false;
+  for (std::int64_t done = 0;;) {
+    std::unique_lock lock(mutex);
+    changed.wait_until(lock, media::to_time_point(epoch + media::sample_time(done) + block),
+                       [&] { return has_ended; });
+    const std::int64_t due =
+        to_samples(has_ended ? frame_time(stats.frames, canvas.fps) : now() - epoch);
+    if (has_ended && done >= due) break;
+    const Position where = position;
+    lock.unlock();
+
+    const std::int64_t count = std::clamp<std::int64_t>(due - done, 0, longest_block);
+    samples.assign(2 * count, 0);
+    try {
+      const std::lock_guard sound_lock(sound_mutex);
+      if (!where.paused_at) {
+        mixer.mix(model->layers, done + to_samples(frame_time(where.offset, canvas.fps)), samples,
+                  to_samples(epoch) + done);
+      }
+    } catch (const std::exception& error) {
+      std::ranges::fill(samples, 0.0F);
+      if (!std::exchange(has_warned, true) && log)
+        log(LogLevel::warning, fmt::format("{}; the sound is left out", error.what()));
+    }
+    sound.write(done, samples);
+    if (options.on_sound) options.on_sound(samples);
+    done += count;
+  }
+}
+
+void LiveShow::State::stop() {
+  const std::lock_guard lock(mutex);
+  is_stopping = true;
+  changed.notify_all();
+}
+
+void LiveShow::State::wind_down() {
+  stop();
+  if (clock_thread.joinable()) clock_thread.join();
+  if (sound_thread.joinable()) sound_thread.join();
+  sound.close();
+  for (const auto& outlet : outlets) outlet->close();
+}
+
+}  // namespace stagelight

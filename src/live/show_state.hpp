@@ -1,0 +1,98 @@
+#pragma once
+
+#include <set>
+
+#include "live/outlet.hpp"
+#include "timeline/outputs.hpp"
+#include "timeline/pictures.hpp"
+
+namespace stagelight {
+
+/// Three kinds of thread meet here: the clock, which makes pictures; the sound's; and callers.
+/// The mutexes are taken in the order in which they are declared.
+struct LiveShow::State {
+  using Time = media::Time;
+
+  /// The timeline's frame is the show's plus `offset`, or `paused_at`.
+  struct Position {
+    std::int64_t offset = 0;
+    std::optional<std::int64_t> paused_at{};
+    Time paused_since{};
+
+    [[nodiscard]] std::int64_t at(std::int64_t number) const {
+      return paused_at.value_or(std::max<std::int64_t>(number + offset, 0));
+    }
+  };
+
+  State(const SceneFile& scene_file, Renderer& borrowed, LiveOptions given);
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+  ~State() { wind_down(); }
+
+  void open_outlets();
+  void run_clock();
+  void run_sound();
+  void stop();
+  void wind_down();
+
+  /// The last frame that the show has room for; unset if there is no end. Needs `mutex`.
+  [[nodiscard]] std::optional<std::int64_t> last_frame() const;
+
+  /// In turn: a clock that is always late would otherwise never let a change in.
+  std::unique_lock<std::mutex> lock_pictures() {
+    const std::lock_guard turn(turn_mutex);
+    return std::unique_lock(picture_mutex);
+  }
+
+  /// These need `picture_mutex`.
+  void make_frame(std::int64_t number);
+  Scene current_scene(const timeline::Model& of);
+
+  void make_frame_or_hold(std::int64_t number);
+  bool has_working_outlet();
+
+  Renderer& renderer;
+  const LiveOptions options;
+  const Log log = options.timeline.log;
+  std::optional<std::int64_t> frame_limit;
+  live::SoundRing sound;
+  std::vector<media::OutputFormat> formats;
+  std::vector<std::unique_ptr<live::Outlet>> outlets;
+  std::set<const live::Outlet*> reported_outlets;
+
+  std::mutex change_mutex;  ///< One change or snapshot at a time.
+  std::set<std::filesystem::path> snapshots;
+
+  std::mutex turn_mutex;
+  std::mutex picture_mutex;  ///< For the renderer too.
+  std::mutex sound_mutex;
+  mutable std::mutex mutex;
+
+  /// Replaced with every mutex held but the turn's, so any one of those lets them be read.
+  SceneFile file;
+  std::unique_ptr<const timeline::Model> model;
+
+  const Canvas canvas = model->output;
+
+  // Under `picture_mutex`.
+  timeline::Pictures pictures{*model, options.timeline.renderer};
+  Time live_time{};
+  std::vector<PendingFrame> last_pictures;
+
+  timeline::Mixer mixer;  ///< Under `sound_mutex`.
+
+  // Under `mutex`.
+  std::condition_variable changed;
+  Position position;
+  LiveFrame newest;
+  LiveStats stats;
+  bool is_stopping = false;
+  bool has_ended = false;  ///< The clock has made its last frame.
+  std::exception_ptr failure;
+
+  Time epoch{};  ///< When frame 0 was due.
+  std::jthread clock_thread;
+  std::jthread sound_thread;
+};
+
+}  // namespace stagelight

@@ -1,0 +1,13 @@
+# Shell scripts, which drive the command against real counterparts.
+function(add_live_test name script)
+  add_test(NAME live.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
+  set_tests_properties(live.${name} PROPERTIES TIMEOUT 300
+    ENVIRONMENT_MODIFICATION PATH=path_list_prepend:$<TARGET_FILE_DIR:stagelight>)
+endfunction()
+
+foreach(case IN ITEMS control example crash outputs camera screen microphone)
+  add_live_test(${case} show_test.sh ${case})
+endforeach()
+foreach(protocol IN ITEMS srt rtmp rtsp udp http)
+  add_live_test(${protocol} stream_test.sh ${protocol})
+endforeach()
