@@ -10,6 +10,8 @@ cmake_dependent_option(STAGELIGHT_SHADERS "Build the compiler for users' shaders
   ON STAGELIGHT_VULKAN OFF)
 option(STAGELIGHT_OBS_SHADERS "Let it read OBS's dialects, which need glslang's HLSL front end" ON)
 option(STAGELIGHT_MEDIA "Build stagelight::media and the command, which need FFmpeg" ON)
+cmake_dependent_option(STAGELIGHT_WINDOW "Give the command its window, which needs SDL2 and Dear ImGui"
+  ON STAGELIGHT_MEDIA OFF)
 option(STAGELIGHT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(STAGELIGHT_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(STAGELIGHT_EXAMPLES "Build the example programs" ${PROJECT_IS_TOP_LEVEL})

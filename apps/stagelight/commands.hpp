@@ -7,6 +7,9 @@ namespace stagelight::app {
 
 ExitStatus render(const Options& options, Console& console);
 
+/// Only if it is built with STAGELIGHT_WINDOW.
+ExitStatus play(const Options& options, Console& console);
+
 /// On the real-time clock.
 ExitStatus render_live(const Options& options, const SceneFile& file, Renderer& renderer,
                        Console& console);

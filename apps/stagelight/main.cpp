@@ -29,6 +29,13 @@ std::string report(const Options& options, const Log& log) {
 ExitStatus run(const Options& options) {
   Console console(options);
   if (options.command == Command::render) return render(options, console);
+  if (options.command == Command::play) {
+#if STAGELIGHT_WINDOW
+    return play(options, console);
+#else
+    throw Error(ErrorCode::unsupported, "this Stagelight is built without its window");
+#endif
+  }
   print(report(options, console.log()));
   return done;
 }

@@ -157,7 +157,7 @@ void declare_output(CLI::App& command, Options& options) {
              add_destination)
       ->trigger_on_parse()
       ->take_all()
-      ->required();
+      ->required(command.get_name() == "render");
   add.flag("-y,--overwrite", "Replace an existing output", options.destination.overwrite);
   add.text("--control", "-|SOCKET", "Run in real time, and take commands from here",
            options.control);
@@ -216,15 +216,18 @@ void declare(CLI::App& app, Options& options) {
     if (which <= Command::bench) {
       declare_scene(command, options);
       declare_shortcuts(command, options.shortcuts);
-      if (which == Command::render) declare_output(command, options);
+      if (which <= Command::play) declare_output(command, options);
       declare_running(command, options);
     }
-    if (which != Command::render && which != Command::schema) {
+    if (which > Command::play && which != Command::schema) {
       Declarer(command, "Options").flag("--json", "Print JSON", options.wants_json);
     }
     return command;
   };
   add_command(Command::render, "render", "Write a video, pictures or a stream");
+  Declarer(add_command(Command::play, "play", "Show a scene in a window, and tune it there"),
+           "Options")
+      .flag("--mute", "Play no sound; outputs keep theirs", options.is_muted);
   Declarer check(add_command(Command::check, "check", "Validate a scene and describe its sources"),
                  "Options");
   check.flag("--plan", "Print the passes of the frame at --start", options.wants_plan);
@@ -266,6 +269,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
       "Examples:\n"
       "  stagelight render green.mp4 --key auto --over beach.mp4 -o keyed.mp4\n"
       "  stagelight render show.json --size 640x360 --start 60 --duration 5 -o draft.mp4\n"
+      "  stagelight play camera --key auto --over beach.mp4\n"
       "  stagelight check phone.mov\n");
   try {
     app.parse(argc, argv);

@@ -10,7 +10,7 @@
 
 namespace stagelight::app {
 
-enum class Command { render, check, bench, devices, effects, schema };
+enum class Command { render, play, check, bench, devices, effects, schema };
 
 enum ExitStatus { done = 0, failed = 1, wrong_usage = 2, interrupted = 130 };
 
@@ -35,6 +35,7 @@ struct Options {
   bool wants_markdown = false;
   bool wants_plan = false;
   bool is_resident = false;
+  bool is_muted = false;
 };
 
 /// Gives nothing after printing help or the version. Throws ErrorCode::usage.

@@ -166,7 +166,7 @@ std::vector<fs::path> LiveShow::scene_files() const {
 void LiveShow::set_paused(bool is_paused) {
   const std::lock_guard lock(state_->mutex);
   State::Position& position = state_->position;
-  const std::int64_t number = state_->newest.number;
+  const std::int64_t number = state_->begun;
   if (is_paused == position.paused_at.has_value()) return;
   const std::int64_t frame = position.at(number);
   position = {frame - number, is_paused ? std::optional(frame) : std::nullopt, media::now()};
@@ -184,7 +184,7 @@ void LiveShow::seek(double seconds) {
   const std::int64_t frame = std::min(media::to_frames(time, state_->canvas.fps),
                                       state_->model->output.frames.value_or(INT64_MAX) - 1);
   State::Position& position = state_->position;
-  position.offset = frame - state_->newest.number - 1;
+  position.offset = frame - state_->begun - 1;
   if (position.paused_at) position.paused_at = frame;
   state_->stats.seconds = media::to_seconds(media::frame_time(frame, state_->canvas.fps));
 }

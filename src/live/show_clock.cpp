@@ -64,6 +64,7 @@ Scene LiveShow::State::current_scene(const timeline::Model& of) {
 
 void LiveShow::State::make_frame(std::int64_t number) {
   std::unique_lock lock(mutex);
+  begun = number;
   const std::int64_t frame = position.at(number);
   // Half a frame ahead, so that a stream's picture is never further than that from its sound.
   if (number > 0) {

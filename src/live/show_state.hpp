@@ -84,6 +84,7 @@ struct LiveShow::State {
   // Under `mutex`.
   std::condition_variable changed;
   Position position;
+  std::int64_t begun = 0;  ///< The number of the frame under way, or else of the newest.
   LiveFrame newest;
   LiveStats stats;
   bool is_stopping = false;

@@ -14,7 +14,8 @@ control() {
   expect_output "another program" stagelight render scene.json -o null --control control.sock
   order set back.color=blue
   order add '{"id": "dot", "color": "lime", "size": [16, 16]}'
-  shows "0 255 0" && shows "0 0 255" 40 40 || fail "the changes do not show"
+  shows "0 255 0" || fail "the new layer does not show"
+  shows "0 0 255" 40 40 || fail "the new colour does not show"
   expect_answer "get back.color" 'ok "blue"'
   expect_answer "get back.opacity" "ok 1"
 
@@ -65,6 +66,8 @@ crash() {
   is_coloured a.mp4 "255 0 0" || fail "the interrupted file does not play"
 }
 
+has_grown() { (($(frames_in good.y4m) >= 40)); }
+
 outputs() {
   # A pipe that is never read, a listener that nobody calls, and a full disk.
   mkfifo stuck.y4m
@@ -73,7 +76,6 @@ outputs() {
   start_show render scene.json --backend cpu -o stuck.y4m -o full.ts -o good.y4m \
     -o "srt://127.0.0.1:$(free_port)?mode=listener" 4<&-
   eventually has_made 40
-  has_grown() { (($(frames_in good.y4m) >= 40)); }
   eventually has_grown
   grep -q "full.ts.*the other outputs go on" show.log || fail "the full disk was not reported"
   exec 4<&-

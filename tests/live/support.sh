@@ -17,6 +17,7 @@ trap 'exit 1' INT TERM
 
 # Nothing may reach the desktop that the tests run on.
 unset DISPLAY WAYLAND_DISPLAY
+export XDG_CACHE_HOME=${XDG_CACHE_HOME:-${HOME:-$work}/.cache}  # A software driver compiles slowly.
 export HOME=$work XDG_RUNTIME_DIR=$work PULSE_SERVER=unix:$work/pulse.sock SDL_AUDIODRIVER=dummy
 export DBUS_SESSION_BUS_ADDRESS=disabled: DBUS_SYSTEM_BUS_ADDRESS=disabled:
 

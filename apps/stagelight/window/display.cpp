@@ -1,0 +1,169 @@
+#include "display.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "../commands.hpp"
+
+#if STAGELIGHT_WINDOW_VULKAN
+#include "stagelight/vulkan.hpp"
+// After Vulkan's own header, or it declares the handles itself.
+#include <SDL_vulkan.h>
+#endif
+
+namespace stagelight::app {
+
+void check_sdl(bool is_done, const std::string& doing) {
+  if (!is_done) throw Error(ErrorCode::io, fmt::format("cannot {}: {}", doing, SDL_GetError()));
+}
+
+#if STAGELIGHT_WINDOW_VULKAN
+
+class Display::Swapchain {
+ public:
+  Swapchain(SDL_Window* window, Renderer& renderer)
+      : surface_(window, vulkan_device(renderer)), window_(renderer, surface_.handle) {}
+
+  bool present(const Scene& scene, Size pixels, ColorSpace color_space) {
+    return window_.present(scene, pixels, {.color_space = color_space});
+  }
+
+ private:
+  struct Surface {
+    Surface(SDL_Window* window, std::shared_ptr<const VulkanDevice> on) : device(std::move(on)) {
+      check_sdl(SDL_Vulkan_CreateSurface(window, device->instance, &handle) == SDL_TRUE,
+                "draw in the window with Vulkan");
+    }
+    Surface(const Surface&) = delete;
+    Surface& operator=(const Surface&) = delete;
+    ~Surface() {
+      reinterpret_cast<PFN_vkDestroySurfaceKHR>(device->get_instance_proc_addr(
+          device->instance, "vkDestroySurfaceKHR"))(device->instance, handle, nullptr);
+    }
+
+    std::shared_ptr<const VulkanDevice> device;
+    VkSurfaceKHR handle = VK_NULL_HANDLE;
+  };
+
+  Surface surface_;
+  VulkanWindow window_;
+};
+
+void Display::start_vulkan(const Options& options, const Log& log) {
+  make_window(options, SDL_WINDOW_VULKAN);
+  std::array<const char*, 16> names{};
+  unsigned count = names.size();
+  check_sdl(SDL_Vulkan_GetInstanceExtensions(window(), &count, names.data()) == SDL_TRUE,
+            "draw in the window with Vulkan");
+  Options for_window = options;
+  for_window.renderer.backend = Backend::vulkan;
+  for_window.renderer.vulkan_instance_extensions.assign(names.begin(), names.begin() + count);
+  renderer_ = make_renderer(for_window, log);
+  swapchain_ = std::make_unique<Swapchain>(window(), *renderer_);
+}
+
+#else
+
+class Display::Swapchain {
+ public:
+  bool present(const Scene&, Size, ColorSpace) { return false; }
+};
+
+void Display::start_vulkan(const Options&, const Log&) {
+  throw Error(ErrorCode::no_device, "this Stagelight is built without Vulkan");
+}
+
+#endif
+
+Display::Video::Video() {
+  SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
+  SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
+  SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
+  check_sdl(SDL_Init(SDL_INIT_VIDEO) == 0, "open a window");
+  const std::string_view driver = SDL_GetCurrentVideoDriver();
+  // X11 takes a picture from memory as it is, so OpenGL would only add a copy.
+  if (driver == "x11") SDL_SetHint(SDL_HINT_FRAMEBUFFER_ACCELERATION, "0");
+  if ((driver == "offscreen" || driver == "dummy") && SDL_getenv("SDL_VIDEODRIVER") == nullptr) {
+    SDL_Quit();
+    throw Error(ErrorCode::io, "cannot open a window: there is no display; `render` needs none");
+  }
+}
+
+Display::Display(const Options& options, const Log& log) {
+  const Backend backend = options.renderer.backend;
+  if (backend == Backend::vulkan ||
+      (backend == Backend::automatic && devices().front().backend == Backend::vulkan)) {
+    try {
+      start_vulkan(options, log);
+      return;
+    } catch (const Error& error) {
+      if (backend == Backend::vulkan) throw;
+      log(LogLevel::warning, fmt::format("{}; pictures reach it through memory", error.what()));
+    }
+  }
+  make_window(options, 0);
+  renderer_ = make_renderer(options, log);
+}
+
+Display::~Display() = default;
+
+void Display::make_window(const Options& options, Uint32 flags) {
+  const std::string title = hide_secrets(options.input) + " - Stagelight";
+  window_.reset(SDL_CreateWindow(
+      title.c_str(), SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, 640, 360,
+      flags | SDL_WINDOW_HIDDEN | SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI));
+  check_sdl(window_ != nullptr, "open a window");
+}
+
+void Display::open(Size canvas) {
+  SDL_Rect room{0, 0, canvas.width, canvas.height};
+  SDL_GetDisplayUsableBounds(std::max(SDL_GetWindowDisplayIndex(window()), 0), &room);
+  const double scale = std::min({1.0, 0.9 * room.w / canvas.width, 0.9 * room.h / canvas.height});
+  const auto side = [&](int pixels) { return std::max(16, static_cast<int>(pixels * scale)); };
+  SDL_SetWindowSize(window(), side(canvas.width), side(canvas.height));
+  SDL_SetWindowPosition(window(), SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED);
+  SDL_ShowWindow(window());
+}
+
+Size Display::pixels() const {
+  Size size;
+#if STAGELIGHT_WINDOW_VULKAN
+  if (swapchain_) {
+    SDL_Vulkan_GetDrawableSize(window(), &size.width, &size.height);
+    return size;
+  }
+#endif
+  if (const SDL_Surface* surface = SDL_GetWindowSurface(window())) size = {surface->w, surface->h};
+  return size;
+}
+
+double Display::pixels_per_point() const {
+  int width = 0;
+  SDL_GetWindowSize(window(), &width, nullptr);
+  return std::max(pixels().width, 1) / static_cast<double>(std::max(width, 1));
+}
+
+bool Display::present(const Scene& scene, ColorSpace color_space) {
+  if ((SDL_GetWindowFlags(window()) & (SDL_WINDOW_MINIMIZED | SDL_WINDOW_HIDDEN)) != 0)
+    return false;
+  if (swapchain_) return swapchain_->present(scene, pixels(), color_space);
+  SDL_Surface* surface = SDL_GetWindowSurface(window());
+  check_sdl(surface != nullptr, "draw in the window");
+  const Frame frame = renderer_->render(
+      scene,
+      {.size = {surface->w, surface->h}, .format = PixelFormat::bgra, .alpha = Alpha::opaque});
+  const Plane plane = frame.plane(0);
+  constexpr Uint32 bgrx =
+      SDL_BYTEORDER == SDL_LIL_ENDIAN ? SDL_PIXELFORMAT_XRGB8888 : SDL_PIXELFORMAT_BGRX8888;
+  SDL_ConvertPixels(surface->w, surface->h, bgrx, plane.data, static_cast<int>(plane.stride),
+                    surface->format->format, surface->pixels, surface->pitch);
+  return SDL_UpdateWindowSurface(window()) == 0;
+}
+
+void Display::toggle_full_screen() {
+  const bool is_full = (SDL_GetWindowFlags(window()) & SDL_WINDOW_FULLSCREEN) != 0;
+  SDL_SetWindowFullscreen(window(), is_full ? 0 : SDL_WINDOW_FULLSCREEN_DESKTOP);
+}
+
+}  // namespace stagelight::app

@@ -1,0 +1,86 @@
+#include "scene_on_disk.hpp"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <fstream>
+#include <utility>
+
+#include "../commands.hpp"
+
+namespace stagelight::app {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+fs::file_time_type version_of(const fs::path& file) {
+  std::error_code ignored;
+  return fs::last_write_time(file, ignored);
+}
+
+/// Beside the scene, so that its paths hold. Without one they start at the working directory.
+fs::path unused_name(const fs::path& scene) {
+  fs::path stem = scene.empty() ? "scene" : scene.stem();
+  if (stem.extension().string().starts_with(".tuned")) stem = stem.stem();
+  std::error_code ignored;
+  for (int number = 1;; ++number) {
+    const std::string suffix = number > 1 ? fmt::format("-{}", number) : "";
+    fs::path name = scene.parent_path() / fmt::format("{}.tuned{}.json", stem.string(), suffix);
+    if (!fs::exists(fs::symlink_status(name, ignored))) return name;
+  }
+}
+
+}  // namespace
+
+SceneOnDisk::SceneOnDisk(const Options& options, LiveShow& show, Log log)
+    : options_(options), show_(show), log_(std::move(log)) {}
+
+SceneOnDisk::Versions SceneOnDisk::versions_now() const {
+  Versions versions;
+  for (const fs::path& file : show_.scene_files()) versions[file] = version_of(file);
+  return versions;
+}
+
+bool SceneOnDisk::reload_if_changed() {
+  if (Clock::now() < next_look_) return false;
+  next_look_ = Clock::now() + 250ms;
+  // A mistake may lie in a file that only the new scene names, so then it is tried regardless.
+  bool is_stale = !mistake_.empty();
+  const Versions earlier = std::exchange(versions_, versions_now());
+  for (const auto& [file, version] : versions_) {
+    if (!earlier.contains(file) || earlier.at(file) == version) continue;
+    is_stale = true;
+    is_scene_stale_ = is_scene_stale_ || file == options_.input;
+  }
+  if (!is_stale) return false;
+  try {
+    show_.change([&](SceneFile& file) {
+      if (is_scene_stale_) file = open_scene(options_);
+    });
+  } catch (const Error& error) {
+    if (std::exchange(mistake_, error.what()) != error.what()) log_(LogLevel::warning, mistake_);
+    next_look_ = Clock::now() + 1s;
+    return false;
+  }
+  is_scene_stale_ = false;
+  mistake_.clear();
+  versions_.merge(versions_now());
+  return true;
+}
+
+fs::path SceneOnDisk::save() {
+  const SceneFile file = show_.scene_file();
+  if (saved_.empty() || version_of(saved_) != saved_version_) saved_ = unused_name(file.name());
+  std::ofstream stream(saved_, std::ios::binary);
+  stream << file.text();
+  stream.close();
+  if (!stream) {
+    throw Error(ErrorCode::io, fmt::format("cannot write {}: {}", saved_.string(),
+                                           std::generic_category().message(errno)));
+  }
+  saved_version_ = version_of(saved_);
+  return saved_;
+}
+
+}  // namespace stagelight::app
