@@ -1,6 +1,7 @@
 // A composite pass: finds what shows in each cell of a band, and takes the cheapest way to it.
 
 #include <optional>
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -31,8 +32,7 @@ class CellLists {
   void build(std::span<const DrawReader> readers, int width, int top, int bottom) {
     nodes_.clear();
     heads_.assign(image::divide_up(width, cell_width), no_node);
-    for (auto reader = readers.rbegin(); reader != readers.rend(); ++reader)
-      add(*reader, width, top, bottom);
+    for (const DrawReader& reader : std::views::reverse(readers)) add(reader, width, top, bottom);
   }
 
   /// Fills `parts` for the run that starts at `cell`, and returns the cell after it.
