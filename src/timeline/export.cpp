@@ -77,7 +77,7 @@ Progress export_to_all(Timeline& timeline, Renderer& renderer,
       destinations, model, model.output, options.first_frame, options.frames, options.log);
   // Single pictures go last, and drop out after the first frame.
   const std::size_t lasting =
-      std::ranges::stable_partition(
+      std::ranges::partition(
           formats, [](const OutputFormat& format) { return format.kind != OutputKind::picture; })
           .begin() -
       formats.begin();
