@@ -29,7 +29,7 @@ std::vector<Frame> noisy_clip(const Renderer& renderer, const FrameInfo& info,
   std::vector<int> noise(1 << 16);
   std::ranges::generate(noise, [&] { return static_cast<int>(grain(random)); });
 
-  const int bytes = traits(info.format).bits > 8 ? 2 : 1;
+  const int bytes = format_traits(info.format).bits > 8 ? 2 : 1;
   std::vector<Frame> clip(Workload::frames_per_clip);
   std::ranges::generate(clip, [&] { return renderer.allocate(info); });
   for (int plane = 0; plane < 3; ++plane) {

@@ -49,7 +49,7 @@ class FrameChanger {
 /// Not every decoder writes into the memory that it is lent.
 Frame in_lent_memory(const Frame& frame, const Renderer& renderer) {
   Frame copy = renderer.allocate(frame.info());
-  for (int plane = 0; plane < traits(frame.format()).planes; ++plane) {
+  for (int plane = 0; plane < format_traits(frame.format()).planes; ++plane) {
     const Plane from = frame.plane(plane);
     const Plane to = copy.plane(plane);
     const std::size_t bytes = row_bytes(frame.format(), plane, frame.size().width);
@@ -84,7 +84,7 @@ double time_run(Renderer& renderer, std::vector<Scene>& scenes, const Output& ou
   const auto started = std::chrono::steady_clock::now();
   for (std::int64_t frame = 0; frame < frames; ++frame) {
     Scene& scene = scenes[frame % std::ssize(scenes)];
-    FrameChanger renewer(&Frame::renewed);
+    FrameChanger renewer([](const Frame& picture) { return picture.renewed(); });
     for (Layer& layer : scene.layers) renewer.apply(layer);
     in_flight.push_back(renderer.submit(scene, output));
     if (std::ssize(in_flight) > RendererOptions{}.frames_in_flight) {

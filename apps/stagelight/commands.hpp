@@ -27,7 +27,7 @@ std::int64_t first_frame(const Options& options, const Canvas& canvas);
 Output plain_output(const Options& options, const Canvas& canvas);
 
 struct Measurement {
-  Device device;
+  DeviceInfo device;
   Output output;
   std::int64_t frames = 0;             ///< In each run.
   std::vector<double> ms_per_frame{};  ///< Of each run, sorted.

@@ -35,7 +35,7 @@ Log Console::log() {
   };
 }
 
-void Console::show(const Progress& progress, FrameRate fps) {
+void Console::show(const ExportProgress& progress, FrameRate fps) {
   const Clock::time_point now = Clock::now();
   if (progress.frames_done == 0) started_ = drawn_ = now;
   if (!draws_bar_ || now - drawn_ < std::chrono::milliseconds(200)) return;

@@ -19,7 +19,7 @@ class Console {
   Log log();
 
   /// Draws only on a terminal, and a few times a second.
-  void show(const Progress& progress, FrameRate fps);
+  void show(const ExportProgress& progress, FrameRate fps);
 
   /// The same for a show without an end: a line of its own words.
   void show(std::string_view status);

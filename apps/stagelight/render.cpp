@@ -19,7 +19,7 @@ Renderer make_renderer(const Options& options, const Log& log) {
   RendererOptions settings = options.renderer;
   settings.log = log;
   Renderer renderer(settings);
-  const Device& device = renderer.device();
+  const DeviceInfo& device = renderer.device();
   log(LogLevel::debug,
       fmt::format("{}: {} ({})", to_string(device.backend), device.name, device.details));
   return renderer;
@@ -38,8 +38,8 @@ Output plain_output(const Options& options, const Canvas& canvas) {
   std::string_view name = options.destination.pixel_format;
   if (name.empty()) return output;
   if (name.ends_with("le")) name.remove_suffix(2);
-  const auto found = std::ranges::find(pixel_formats(), name,
-                                       [](PixelFormat format) { return traits(format).name; });
+  const auto found = std::ranges::find(
+      pixel_formats(), name, [](PixelFormat format) { return format_traits(format).name; });
   if (found == pixel_formats().end()) {
     throw Error(
         ErrorCode::usage,
@@ -65,13 +65,13 @@ ExitStatus render(const Options& options, Console& console) {
       .first_frame = first_frame(options, canvas), .frames = options.frames, .log = log};
   if (options.duration_seconds)
     job.frames = std::llround(*options.duration_seconds * canvas.fps.per_second());
-  job.on_progress = [&](const Progress& progress) {
+  job.on_progress = [&](const ExportProgress& progress) {
     console.show(progress, canvas.fps);
     return !was_interrupted();
   };
   catch_interrupts();
   const auto started = std::chrono::steady_clock::now();
-  Progress progress;
+  ExportProgress progress;
   try {
     progress = export_to_all(timeline, renderer, options.destinations, job);
   } catch (const Error&) {

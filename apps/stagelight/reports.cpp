@@ -26,7 +26,7 @@ const char* name_of(ColorSpace space) {
 }
 
 const char* alpha_of(const FrameInfo& frame) {
-  if (!traits(frame.format).has_alpha || frame.alpha == Alpha::opaque) return "none";
+  if (!format_traits(frame.format).has_alpha || frame.alpha == Alpha::opaque) return "none";
   return frame.alpha == Alpha::straight ? "straight" : "premultiplied";
 }
 
@@ -165,20 +165,20 @@ std::string bench_report(const Measurement& measurement, bool as_json) {
                  {"runs", runs},
                  {"resident", is_resident},
                  {"size", {output.size.width, output.size.height}},
-                 {"pixel_format", traits(output.format).name}});
+                 {"pixel_format", format_traits(output.format).name}});
   }
   return fmt::format(
       "{:.3f} ms a frame ({:.0f} fps) for {}x{} {} on {}: {}, {}\n"
       "The median of {} runs of {} frames, which took from {:.3f} to {:.3f} ms a frame.\n",
-      median, 1000 / median, output.size.width, output.size.height, traits(output.format).name,
-      to_string(device.backend), device.name, is_resident ? "resident" : "host to host",
-      runs.size(), frames, runs.front(), runs.back());
+      median, 1000 / median, output.size.width, output.size.height,
+      format_traits(output.format).name, to_string(device.backend), device.name,
+      is_resident ? "resident" : "host to host", runs.size(), frames, runs.front(), runs.back());
 }
 
 std::string devices_report(bool as_json) {
   Json list = Json::array();
   std::string text;
-  for (const Device& device : devices()) {
+  for (const DeviceInfo& device : devices()) {
     const bool is_default = list.empty();
     list.push_back({{"kind", "backend"},
                     {"backend", to_string(device.backend)},

@@ -12,7 +12,7 @@ ShaderDefinition dots() {
   return {.name = "dots",
           .description = "The picture as a wall of round lamps.",
           .parameters = {{.name = "pitch",
-                          .type = ValueType::integer,
+                          .type = ParameterType::integer,
                           .min = 2,
                           .max = 64,
                           .default_value = 8.0}},

@@ -58,7 +58,7 @@ unsigned set_format(void** user, char* chroma, unsigned* width, unsigned* height
   video.info.color.matrix = *width >= 1280 || *height > 576 ? Matrix::bt709 : Matrix::bt601;
 
   video.filling = video.renderer.allocate(video.info);
-  for (int i = 0; i < traits(video.info.format).planes; ++i) {
+  for (int i = 0; i < format_traits(video.info.format).planes; ++i) {
     strides[i] = static_cast<unsigned>(video.filling.plane(i).stride);
     rows[i] = row_count(video.info.format, i, video.info.size.height);
   }
@@ -70,7 +70,7 @@ unsigned set_format(void** user, char* chroma, unsigned* width, unsigned* height
 
 void* lend_planes(void* user, void** planes) {
   const Frame& frame = static_cast<Video*>(user)->filling;
-  for (int i = 0; i < traits(frame.format()).planes; ++i) planes[i] = frame.plane(i).data;
+  for (int i = 0; i < format_traits(frame.format()).planes; ++i) planes[i] = frame.plane(i).data;
   return nullptr;
 }
 

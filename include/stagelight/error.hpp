@@ -7,6 +7,10 @@
 
 namespace stagelight {
 
+namespace detail {
+struct Access;
+}
+
 enum class ErrorCode {
   invalid_input,   ///< A value, scene or file is malformed.
   limit_exceeded,  ///< Past one of the limits in limits.hpp, or out of memory.

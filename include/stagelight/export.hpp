@@ -33,7 +33,7 @@ struct Destination {
 /// Whether a destination is a stream or a virtual camera, which must be fed in real time.
 bool is_stream(std::string_view path);
 
-struct Progress {
+struct ExportProgress {
   std::int64_t frames_done = 0;
   std::int64_t frames_total = 0;
 };
@@ -42,18 +42,18 @@ struct ExportOptions {
   std::int64_t first_frame = 0;
   std::optional<std::int64_t> frames{};  ///< At most this many; unset, to the timeline's end.
   /// Called on the caller's thread before each frame. Return false to finish the file early.
-  std::function<bool(const Progress&)> on_progress{};
+  std::function<bool(const ExportProgress&)> on_progress{};
   Log log{};
 };
 
 /// Decodes, composites and encodes at once, and returns how far it got. A file appears under its
 /// name only when it is complete, so after an Error an earlier one is untouched.
-Progress export_timeline(Timeline& timeline, Renderer& renderer, const Destination& destination,
-                         const ExportOptions& options = {});
+ExportProgress export_timeline(Timeline& timeline, Renderer& renderer,
+                               const Destination& destination, const ExportOptions& options = {});
 
 /// Sources are decoded once, and destinations that take the same pixels share one compositing pass.
-Progress export_to_all(Timeline& timeline, Renderer& renderer,
-                       std::span<const Destination> destinations,
-                       const ExportOptions& options = {});
+ExportProgress export_to_all(Timeline& timeline, Renderer& renderer,
+                             std::span<const Destination> destinations,
+                             const ExportOptions& options = {});
 
 }  // namespace stagelight

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "stagelight/color.hpp"
+#include "stagelight/error.hpp"
 #include "stagelight/geometry.hpp"
 #include "stagelight/pixel_format.hpp"
 
@@ -44,10 +45,12 @@ struct Plane {
   std::ptrdiff_t stride = 0;  ///< Bytes from a row to the next; negative for bottom-up pictures.
 };
 
+/// Only the Renderer that made a frame on a device can read it.
 enum class Residency { host, device };
 
-/// A picture's memory on a GPU. Only the Renderer that made it can read it.
+namespace detail {
 class DeviceStorage;
+}
 
 /// A shared handle to one picture; copying it is cheap, and any thread may do so.
 ///
@@ -66,8 +69,9 @@ class Frame {
   static Frame wrap(const FrameInfo& info, std::span<const Plane> planes,
                     std::shared_ptr<const void> owner = {});
 
-  /// The same memory under a new content id.
-  [[nodiscard]] Frame renewed() const;
+  /// The same memory under a new content id. `lease` is released, on any thread, when the last user
+  /// of the result is done, which tells a pool that the memory may be filled again.
+  [[nodiscard]] Frame renewed(std::shared_ptr<const void> lease = {}) const;
 
   /// The same samples, read with other tags. Size and format must stay.
   [[nodiscard]] Frame retagged(const FrameInfo& info) const;
@@ -86,13 +90,12 @@ class Frame {
   /// For when the samples must lie in memory of your own. `planes` must suit `wrap`.
   void copy_to(std::span<const Plane> planes) const;
 
-  /// These two are for the library's own use. The storage is null for a frame on the host.
-  static Frame on_device(const FrameInfo& info, std::shared_ptr<DeviceStorage> storage);
-  [[nodiscard]] const std::shared_ptr<DeviceStorage>& device_storage() const;
-
  private:
+  friend detail::Access;
   struct State;
   explicit Frame(State state);
+  Frame(const FrameInfo& info, std::shared_ptr<detail::DeviceStorage> storage);
+  [[nodiscard]] const std::shared_ptr<detail::DeviceStorage>& inside() const;
   [[nodiscard]] const State& state() const;
 
   std::shared_ptr<const State> state_;

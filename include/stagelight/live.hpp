@@ -80,7 +80,7 @@ struct Controls {
   struct Control {
     std::string path{};  ///< For SceneFile::set_value.
     Parameter parameter{};
-    Value value{};
+    ParameterValue value{};
   };
 
   std::string layer{};  ///< Its id, or else its place, as in Layer::id.

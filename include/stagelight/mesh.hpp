@@ -7,6 +7,8 @@
 #include <optional>
 #include <span>
 
+#include "stagelight/error.hpp"
+
 // Meshes are drawn by Vulkan; see Backend.
 
 namespace stagelight {
@@ -19,7 +21,7 @@ struct Table;
 enum class Primitive { points, lines, line_strip, triangles, triangle_strip };
 
 struct Vertex {
-  /// Without a View, x and y are fractions of the layer's box, from its top left corner.
+  /// Without a MeshView, x and y are fractions of the layer's box, from its top left corner.
   std::array<float, 3> position{};
   std::array<float, 2> uv{};               ///< Fractions of the texture, from its top left corner.
   std::array<float, 4> color{1, 1, 1, 1};  ///< As in Color. It multiplies the texture.
@@ -39,17 +41,17 @@ class Geometry {
   [[nodiscard]] std::size_t vertex_count() const { return vertex_count_; }
   [[nodiscard]] std::size_t index_count() const { return index_count_; }
 
-  /// For the library's own use.
-  [[nodiscard]] const std::shared_ptr<const effect::Table>& table() const { return table_; }
-
  private:
+  friend detail::Access;
+  [[nodiscard]] const std::shared_ptr<const effect::Table>& inside() const { return table_; }
+
   std::shared_ptr<const effect::Table> table_;
   std::size_t vertex_count_ = 0;
   std::size_t index_count_ = 0;
 };
 
 /// A perspective camera in right-handed space: by default x points right, y up and z at the viewer.
-struct View {
+struct MeshView {
   std::array<double, 3> eye{0, 0, 3};
   std::array<double, 3> target{0, 0, 0};
   std::array<double, 3> up{0, 1, 0};
@@ -68,7 +70,7 @@ struct Mesh {
   double point_size = 2;  ///< The diameter of points and the width of lines, in canvas pixels.
   bool antialias = true;
   /// With a view, what is nearer hides what is farther. Without, later covers earlier.
-  std::optional<View> view{};
+  std::optional<MeshView> view{};
 };
 
 }  // namespace stagelight

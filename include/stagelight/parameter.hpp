@@ -10,13 +10,13 @@
 
 namespace stagelight {
 
-using Numbers = std::vector<double>;
+using NumberList = std::vector<double>;
 
 /// `std::monostate` is a value left unset; a `std::string` is one of a parameter's choices or text.
-using Value = std::variant<std::monostate, bool, double, Vec2, Lengths, Rect, Color, std::string,
-                           LookupTable, Numbers>;
+using ParameterValue = std::variant<std::monostate, bool, double, Vec2, Lengths, Rect, Color,
+                                    std::string, LookupTable, NumberList>;
 
-enum class ValueType {
+enum class ParameterType {
   boolean,        ///< bool
   number,         ///< double
   integer,        ///< double, whole
@@ -32,24 +32,24 @@ enum class ValueType {
   lookup_table,   ///< LookupTable, which a file gives as a path
   toggle,         ///< bool, which keyframes may switch
   event,          ///< bool, which a keyframe sets for one frame
-  vec3,           ///< Numbers
-  vec4,           ///< Numbers
-  matrix,         ///< Numbers: four rows of four
-  shader_color,   ///< Color, or three or four Numbers that reach the shader untouched
+  vec3,           ///< NumberList
+  vec4,           ///< NumberList
+  matrix,         ///< NumberList: four rows of four
+  shader_color,   ///< Color, or a NumberList of three or four that reaches the shader untouched
 };
 
 struct Parameter {
   std::string name{};
   std::string description{};
-  ValueType type = ValueType::number;
+  ParameterType type = ParameterType::number;
   double min = -1e6;  ///< Bounds every number in the value.
   double max = 1e6;
-  Value default_value{};
+  ParameterValue default_value{};
   std::vector<std::string> choices{};
   bool is_optional = false;  ///< It may be unset, which a file writes as `"auto"`.
 };
 
 /// Why `value` does not suit `parameter`, such as "must be from 0 to 1, not 2"; empty if it does.
-std::string find_fault(const Parameter& parameter, const Value& value);
+std::string find_fault(const Parameter& parameter, const ParameterValue& value);
 
 }  // namespace stagelight

@@ -42,7 +42,7 @@ struct FormatTraits {
   int chroma_shift_y = 0;
 };
 
-const FormatTraits& traits(PixelFormat format);
+const FormatTraits& format_traits(PixelFormat format);
 
 std::span<const PixelFormat> pixel_formats();
 

@@ -17,8 +17,8 @@ namespace stagelight {
 /// A parameter that is bound to a field. `set` expects a value without a fault.
 template <class Owner>
 struct Property : Parameter {
-  std::function<Value(const Owner&)> get;
-  std::function<void(Owner&, const Value&)> set;
+  std::function<ParameterValue(const Owner&)> get;
+  std::function<void(Owner&, const ParameterValue&)> set;
 };
 
 /// Another layer that an effect reads.
@@ -51,11 +51,11 @@ const EffectType& type_of(const Effect& effect);
 /// Every field of a Layer but `id`, `source` and `effects`.
 std::span<const Property<Layer>> layer_properties();
 
-/// A Mesh's plain values, and its View's.
+/// A Mesh's plain values, and its MeshView's.
 std::span<const Property<Mesh>> mesh_properties();
-std::span<const Property<View>> view_properties();
+std::span<const Property<MeshView>> mesh_view_properties();
 
 /// Throws an Error that names the layer, the key and the cause. Planning calls this itself.
-void validate(const Scene& scene);
+void validate_scene(const Scene& scene);
 
 }  // namespace stagelight

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -27,20 +28,22 @@ enum class Backend {
 /// "auto", "vulkan" or "cpu".
 std::string_view to_string(Backend backend);
 
-struct Device {
+struct DeviceInfo {
   Backend backend = Backend::cpu;
-  std::string name{};        ///< The GPU's, or the instruction set in use.
-  std::string details{};     ///< The driver, or the number of threads.
-  bool is_software = false;  ///< A Vulkan driver that runs on the CPU.
+  std::string name{};                   ///< The GPU's, or the instruction set in use.
+  std::string details{};                ///< The driver, or the number of threads.
+  bool is_software = false;             ///< A Vulkan driver that runs on the CPU.
+  std::array<std::uint8_t, 16> uuid{};  ///< By which Vulkan and CUDA know a GPU.
 };
 
 /// Everything that can render, with the choice of Backend::automatic first.
-std::vector<Device> devices();
-
-/// What a test can make the Vulkan back end meet when it waits for the device.
-enum class Fault { none, timeout, lost_device };
+std::vector<DeviceInfo> devices();
 
 struct VulkanDevice;
+namespace detail {
+struct TestSwitches;
+class Job;
+}  // namespace detail
 
 struct RendererOptions {
   Backend backend = Backend::automatic;
@@ -53,10 +56,6 @@ struct RendererOptions {
   int frames_in_flight = 3;
   /// Loads Vulkan's validation layer, with its synchronisation checks, and logs what it finds.
   bool validate_vulkan = false;
-  /// Keeps the host's view of staging memory apart from the GPU's, as a driver without coherent
-  /// memory may, so that a missing flush shows on any driver. For tests: it is slow.
-  bool emulate_incoherent_memory = false;
-  Fault inject_fault = Fault::none;
   /// Waiting longer than this for a Vulkan device ends in ErrorCode::device_lost. Unset, 20 seconds
   /// for a GPU and 300 for a software driver.
   std::optional<double> timeout_seconds{};
@@ -82,25 +81,22 @@ struct RendererCounters {
 /// renderer.
 class PendingFrame {
  public:
-  class Job;
-
-  explicit PendingFrame(std::shared_ptr<Job> job) : job_(std::move(job)) {}
-
   [[nodiscard]] bool is_ready() const;
 
   /// Blocks until the picture is finished. Its memory is used again once the Frame is dropped.
   Frame wait() const;  // NOLINT(modernize-use-nodiscard): waiting alone is a use.
 
  private:
-  std::shared_ptr<Job> job_;
+  friend detail::Access;
+  explicit PendingFrame(std::shared_ptr<detail::Job> job) : job_(std::move(job)) {}
+
+  std::shared_ptr<detail::Job> job_;
 };
 
 /// Turns scenes into frames. `lend` and `allocate` may be called from any thread at any time, the
 /// rest from one thread at a time. Renderers share nothing, and frames may outlive them.
 class Renderer {
  public:
-  struct State;
-
   /// Throws ErrorCode::no_device if the back end is not available.
   explicit Renderer(const RendererOptions& options = {});
   Renderer(Renderer&&) noexcept;
@@ -127,13 +123,15 @@ class Renderer {
   Frame upload(const Frame& frame);
   Frame download(const Frame& frame);
 
-  [[nodiscard]] const Device& device() const;
+  [[nodiscard]] const DeviceInfo& device() const;
   [[nodiscard]] RendererCounters counters() const;
 
-  /// For the library's own use.
-  [[nodiscard]] State& state() const { return *state_; }
-
  private:
+  friend detail::Access;
+  struct State;
+  Renderer(const RendererOptions& options, const detail::TestSwitches& switches);
+  [[nodiscard]] State& inside() const { return *state_; }
+
   std::unique_ptr<State> state_;
 };
 

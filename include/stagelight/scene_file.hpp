@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "stagelight/error.hpp"
 #include "stagelight/geometry.hpp"
 #include "stagelight/parameter.hpp"
 
@@ -45,7 +46,7 @@ class SceneFile {
   /// the layer's place, as in "layers[2]". `value` is JSON, or else taken as a string; "null"
   /// restores the default.
   void set(std::string_view path, std::string_view value);
-  void set_value(std::string_view path, const Value& value);
+  void set_value(std::string_view path, const ParameterValue& value);
 
   /// As JSON; nothing if the scene leaves it to its default.
   [[nodiscard]] std::optional<std::string> get(std::string_view path) const;
@@ -65,11 +66,10 @@ class SceneFile {
   /// What messages call the scene; empty for one that stands for a media file.
   [[nodiscard]] const std::string& name() const;
 
-  /// For the library's own use.
-  [[nodiscard]] const Document& document() const { return *document_; }
-
  private:
+  friend detail::Access;
   explicit SceneFile(Document document);
+  [[nodiscard]] const Document& inside() const { return *document_; }
 
   std::shared_ptr<const Document> document_;
 };

@@ -121,12 +121,11 @@ class Shader {
   /// Its entry for the registry. The `defaults` there lack the shader itself.
   [[nodiscard]] const EffectType& type() const;
 
-  /// For the library's own use.
-  [[nodiscard]] const shader::Program& program() const;
-
  private:
+  friend detail::Access;
   struct State;
   explicit Shader(shader::Program program);
+  [[nodiscard]] const shader::Program& inside() const;
   [[nodiscard]] const State& state() const;
 
   std::shared_ptr<const State> state_;
@@ -145,7 +144,8 @@ struct ShaderClock {
 /// at the size of the layer's box.
 struct ShaderEffect {
   Shader shader{};
-  std::map<std::string, Value, std::less<>> params{};  ///< Any that is absent has its default.
+  std::map<std::string, ParameterValue, std::less<>>
+      params{};  ///< Any that is absent has its default.
   /// Each is stretched over the picture, but a Frame whose `size` is automatic keeps its own
   /// pixels. Any that is absent is transparent.
   std::map<std::string, std::shared_ptr<const Layer>, std::less<>> inputs{};
@@ -154,7 +154,7 @@ struct ShaderEffect {
   std::shared_ptr<const std::vector<float>> sound{};
 
   /// From `params`, or else the default. Throws if the shader has no such parameter.
-  [[nodiscard]] const Value& value_of(std::string_view parameter) const;
+  [[nodiscard]] const ParameterValue& value_of(std::string_view parameter) const;
 };
 
 }  // namespace stagelight

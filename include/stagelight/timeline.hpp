@@ -21,12 +21,23 @@ namespace stagelight {
 /// All sound is mixed to this rate, in stereo.
 inline constexpr int sample_rate = 48000;
 
+/// Who decodes H.264, HEVC, VP9 and AV1. All give the same samples, and the hardware leaves them on
+/// the renderer's GPU. A stream that it does not take is decoded in software.
+enum class Decoding {
+  automatic,  ///< The hardware, for clips that are large enough to repay its start.
+  software,
+  nvdec,         ///< NVIDIA's, through CUDA. This and the next throw if they are not available.
+  vulkan_video,  ///< Needs FFmpeg 7.1 or later.
+};
+
 struct TimelineOptions {
   /// The output's. A scene that states its own size is scaled to fit; any other is laid out in it.
   std::optional<Size> size{};
   std::optional<FrameRate> fps{};  ///< Replaces the scene's.
   /// If set, pictures are decoded into memory that it lends. It must outlive the timeline.
   const Renderer* renderer = nullptr;
+  /// Unless this is `software`, a scene's frames may be on that renderer's device.
+  Decoding decoding = Decoding::automatic;
   /// Effects from code, which the scene can then name as it names the built-in ones.
   std::vector<Shader> effects{};
   /// For the shader files that the scene names, as in RendererOptions.
@@ -77,8 +88,6 @@ struct SourceInfo {
 /// `scene_at` while another calls `mix`.
 class Timeline {
  public:
-  struct State;
-
   /// Checks the scene and reads the start and end of each file. None stays open. Throws an Error
   /// that names the scene, the place in it and the cause.
   explicit Timeline(const SceneFile& file, const TimelineOptions& options = {});
@@ -95,10 +104,11 @@ class Timeline {
   /// Fills `samples` with left and right in turn, from `first_sample / sample_rate` seconds on.
   void mix(std::int64_t first_sample, std::span<float> samples);
 
-  /// For the library's own use.
-  [[nodiscard]] const State& state() const { return *state_; }
-
  private:
+  friend detail::Access;
+  struct State;
+  [[nodiscard]] const State& inside() const { return *state_; }
+
   std::unique_ptr<State> state_;
 };
 

@@ -49,6 +49,7 @@ struct VulkanDevice {
   VkDevice device = VK_NULL_HANDLE;
   std::uint32_t queue_family = 0;
   std::uint32_t queue_index = 0;
+  VkDeviceQueueCreateFlags queue_create_flags = 0;
   std::vector<std::string> extensions{};  ///< Those that the device has enabled.
   /// Called round each use of the queue. Set both if another thread or renderer uses it too.
   std::function<void()> lock_queue{};
@@ -118,6 +119,10 @@ struct VulkanBuffer {
 Frame wrap_vulkan_buffer(Renderer& renderer, const FrameInfo& info, const VulkanBuffer& buffer,
                          std::shared_ptr<const void> owner = {});
 
+/// Copies an image that has TRANSFER_SRC usage into a frame from import_memory or export_memory, or
+/// from wrap_vulkan_buffer of a buffer with TRANSFER_DST usage.
+PendingFrame copy_vulkan_image(Renderer& renderer, const VulkanImage& image, const Frame& target);
+
 /// As Renderer::submit, but straight into a frame from wrap_vulkan_buffer, import_memory or
 /// export_memory, whose size and format must be the output's. Rows' padding may be written.
 PendingFrame submit_to(Renderer& renderer, const Scene& scene, const Output& output,
@@ -145,9 +150,10 @@ struct ExportedFrame {
   ExternalMemory memory;  ///< Its `fd` is yours to close or hand on.
 };
 
-/// New memory on the device, not cleared, to render into or for others to fill.
+/// New memory on the device, not cleared, to render into or for others to fill. Any thread may call
+/// this at any time.
 ExportedFrame export_memory(
-    Renderer& renderer, const FrameInfo& info,
+    const Renderer& renderer, const FrameInfo& info,
     VkExternalMemoryHandleTypeFlagBits type = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT);
 
 // Windows

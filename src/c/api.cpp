@@ -51,7 +51,7 @@ Alpha to_alpha(std::int32_t number) {
 PixelFormat to_format(const char* name) {
   if (name == nullptr) return PixelFormat::yuv420p;
   for (const PixelFormat format : pixel_formats()) {
-    if (traits(format).name == name) return format;
+    if (format_traits(format).name == name) return format;
   }
   throw Error(ErrorCode::invalid_input,
               fmt::format("\"{}\" is not a pixel format, such as yuv420p, nv12 or rgba", name));
@@ -175,7 +175,7 @@ stagelight_error* stagelight_frame_wrap(const stagelight_frame_info* info,
     const FrameInfo own_info = to_cpp(info);
     required(planes, "planes");
     std::array<Plane, 4> own{};
-    for (int i = 0; i < traits(own_info.format).planes; ++i)
+    for (int i = 0; i < format_traits(own_info.format).planes; ++i)
       own[i] = {static_cast<std::byte*>(planes[i].data), planes[i].stride};
     return Frame::wrap(own_info, own, owner);
   });
@@ -203,7 +203,7 @@ stagelight_error* stagelight_frame_get_info(const stagelight_frame* frame,
     // Every name in the table of formats ends in a zero byte.
     required(info, "info") = {own.size.width,
                               own.size.height,
-                              &traits(own.format).name.front(),
+                              &format_traits(own.format).name.front(),
                               number(own.color.matrix),
                               number(own.color.range),
                               number(own.color.transfer),

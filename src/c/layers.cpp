@@ -46,11 +46,11 @@ std::optional<EffectKey> effect_key(Layer& layer, std::string_view key) {
 }
 
 /// Where the numbers do not suit the parameter, find_fault says why.
-Value from_numbers(const Parameter& parameter, std::span<const double> at) {
-  const ValueType type = parameter.type;
-  using enum ValueType;
+ParameterValue from_numbers(const Parameter& parameter, std::span<const double> at) {
+  const ParameterType type = parameter.type;
+  using enum ParameterType;
   if (at.size() <= 16 && (type == vec3 || type == vec4 || type == matrix || type == shader_color))
-    return Numbers(at.begin(), at.end());
+    return NumberList(at.begin(), at.end());
   if (at.size() == 1 && (type == boolean || type == toggle || type == event)) return at[0] != 0;
   if (at.size() == 1 && type == scale) return Vec2{at[0], at[0]};
   if (at.size() == 1) return at[0];
@@ -79,15 +79,15 @@ std::vector<Length> read_lengths(const std::string& text) {
   return lengths;
 }
 
-Value from_text(const Parameter& parameter, const std::string& text) {
-  const ValueType type = parameter.type;
-  if (type == ValueType::choice || type == ValueType::text) return text;
-  if (type == ValueType::lookup_table) return LookupTable::read_cube(path_of(text));
+ParameterValue from_text(const Parameter& parameter, const std::string& text) {
+  const ParameterType type = parameter.type;
+  if (type == ParameterType::choice || type == ParameterType::text) return text;
+  if (type == ParameterType::lookup_table) return LookupTable::read_cube(path_of(text));
   if (text == "auto" && parameter.is_optional) return {};
   if (text == "true" || text == "false") return text == "true";
   if (const std::optional<Color> color = parse_color(text)) return *color;
   const std::vector<Length> lengths = read_lengths(text);
-  if (type == ValueType::position || type == ValueType::size) {
+  if (type == ParameterType::position || type == ParameterType::size) {
     if (lengths.size() == 2 || text == "auto") return Lengths{lengths.front(), lengths.back()};
   }
   std::vector<double> numbers;
@@ -99,16 +99,16 @@ Value from_text(const Parameter& parameter, const std::string& text) {
 }
 
 void set(stagelight_layer* handle, const char* key_text,
-         const std::function<Value(const Parameter&)>& read) {
+         const std::function<ParameterValue(const Parameter&)>& read) {
   Layer& layer = required(handle, "layer").value;
   const std::string_view key = &required(key_text, "key");
   const auto checked = [&](const Parameter& parameter) {
-    Value value = read(parameter);
+    ParameterValue value = read(parameter);
     if (const std::string fault = find_fault(parameter, value); !fault.empty()) refuse(key, fault);
     return value;
   };
   if (key == "color") {
-    layer.source = std::get<Color>(checked({.name = "color", .type = ValueType::color}));
+    layer.source = std::get<Color>(checked({.name = "color", .type = ParameterType::color}));
   } else if (const std::optional<EffectKey> within = effect_key(layer, key)) {
     const Property<Effect>& property = named(type_of(within->effect).parameters, within->name, key);
     property.set(within->effect, checked(property));

@@ -27,7 +27,8 @@ VulkanImage to_image(const stagelight_vulkan_image* image) {
 std::array<PlaneLayout, 4> to_planes(const stagelight_plane_layout* planes, PixelFormat format) {
   required(planes, "planes");
   std::array<PlaneLayout, 4> result{};
-  for (int i = 0; i < traits(format).planes; ++i) result[i] = {planes[i].offset, planes[i].stride};
+  for (int i = 0; i < format_traits(format).planes; ++i)
+    result[i] = {planes[i].offset, planes[i].stride};
   return result;
 }
 

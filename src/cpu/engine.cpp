@@ -19,7 +19,7 @@ namespace {
 
 using Block = std::shared_ptr<std::byte>;
 
-class Job final : public PendingFrame::Job {
+class Job final : public detail::Job {
  public:
   explicit Job(std::future<Frame> result) : result_(std::move(result)) {}
 
@@ -63,7 +63,7 @@ class Engine final : public plan::Engine {
     worker_.join();
   }
 
-  std::shared_ptr<PendingFrame::Job> submit(std::shared_ptr<const plan::Graph> graph) override {
+  std::shared_ptr<detail::Job> submit(std::shared_ptr<const plan::Graph> graph) override {
     for (const plan::Image& image : graph->images) {
       if (const auto* frame = std::get_if<Frame>(&image.origin)) require_on_host(*frame);
     }
@@ -87,7 +87,7 @@ class Engine final : public plan::Engine {
     return frame;
   }
 
-  [[nodiscard]] const Device& device() const override { return device_; }
+  [[nodiscard]] const DeviceInfo& device() const override { return device_; }
 
   [[nodiscard]] RendererCounters counters() const override {
     return {.frames = frames_,
@@ -138,7 +138,7 @@ class Engine final : public plan::Engine {
     const std::vector<plan::ImageId> order = graph.schedule([&](plan::ImageId id) {
       if (const auto* frame = std::get_if<Frame>(&graph.images[id].origin)) {
         std::array<Plane, 4> planes{};
-        for (int i = 0; i < traits(frame->format()).planes; ++i) planes[i] = frame->plane(i);
+        for (int i = 0; i < format_traits(frame->format()).planes; ++i) planes[i] = frame->plane(i);
         views_[id] = {graph.images[id], planes};
       } else if (const Block* kept = results_.find(graph.images[id].key)) {
         view_in(id, *kept);
@@ -176,7 +176,7 @@ class Engine final : public plan::Engine {
     });
   }
 
-  Device device_;
+  DeviceInfo device_;
   int most_in_flight_;
   std::shared_ptr<image::Pool<Block>> pool_ =
       std::make_shared<image::Pool<Block>>(image::allocate_aligned);
@@ -212,7 +212,7 @@ ImageView::ImageView(const plan::Image& image, const std::array<Plane, 4>& image
   }
 }
 
-Device describe_device(int threads) {
+DeviceInfo describe_device(int threads) {
   const int count = thread_count(threads);
   return {Backend::cpu, instruction_set(),
           fmt::format("{} thread{}", count, count == 1 ? "" : "s")};

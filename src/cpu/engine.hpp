@@ -4,7 +4,7 @@
 
 namespace stagelight::cpu {
 
-Device describe_device(int threads);
+DeviceInfo describe_device(int threads);
 std::unique_ptr<plan::Engine> make_engine(const RendererOptions& options);
 
 }  // namespace stagelight::cpu

@@ -19,23 +19,23 @@ template <class Field>
 struct IsOptional<std::optional<Field>> : std::true_type {};
 
 template <class Field>
-Value to_value(const Field& field, const std::vector<std::string>& choices) {
+ParameterValue to_value(const Field& field, const std::vector<std::string>& choices) {
   if constexpr (IsOptional<Field>::value) {
-    return field ? Value(*field) : Value();
+    return field ? ParameterValue(*field) : ParameterValue();
   } else if constexpr (std::is_enum_v<Field>) {
     const auto index = static_cast<std::size_t>(field);
     return index < choices.size() ? choices[index] : std::to_string(index);
   } else if constexpr (std::is_same_v<Field, int>) {
     return static_cast<double>(field);
   } else if constexpr (std::is_same_v<Field, std::array<double, 3>>) {
-    return Numbers(field.begin(), field.end());
+    return NumberList(field.begin(), field.end());
   } else {
     return field;
   }
 }
 
 template <class Field>
-Field from_value(const Value& value, const std::vector<std::string>& choices) {
+Field from_value(const ParameterValue& value, const std::vector<std::string>& choices) {
   if constexpr (IsOptional<Field>::value) {
     if (std::holds_alternative<std::monostate>(value)) return std::nullopt;
     return std::get<typename Field::value_type>(value);
@@ -45,7 +45,7 @@ Field from_value(const Value& value, const std::vector<std::string>& choices) {
   } else if constexpr (std::is_same_v<Field, int>) {
     return static_cast<int>(std::get<double>(value));
   } else if constexpr (std::is_same_v<Field, std::array<double, 3>>) {
-    const auto& numbers = std::get<Numbers>(value);
+    const auto& numbers = std::get<NumberList>(value);
     return {numbers[0], numbers[1], numbers[2]};
   } else {
     return std::get<Field>(value);
@@ -75,7 +75,7 @@ Property<Owner> bind(Field Part::* field, Parameter parameter) {
           [field, choices = parameter.choices](const Owner& owner) {
             return detail::to_value(detail::part_of<Part>(owner).*field, choices);
           },
-          [field, choices = parameter.choices](Owner& owner, const Value& value) {
+          [field, choices = parameter.choices](Owner& owner, const ParameterValue& value) {
             detail::part_of<Part>(owner).*field = detail::from_value<Field>(value, choices);
           }};
 }

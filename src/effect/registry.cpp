@@ -8,7 +8,7 @@
 namespace stagelight {
 namespace {
 
-using enum ValueType;
+using enum ParameterType;
 using effect::unbounded_reach;
 
 /// A Gaussian is cut off here, where 6e-5 of its weight is left: 0.2 of an 8-bit code at black.
@@ -244,21 +244,22 @@ std::span<const Property<Mesh>> mesh_properties() {
   return properties;
 }
 
-std::span<const Property<View>> view_properties() {
+std::span<const Property<MeshView>> mesh_view_properties() {
   static const std::vector properties{
-      effect::bind<View>(&View::eye, {"eye", "Where the camera is.", vec3}),
-      effect::bind<View>(&View::target, {"target", "The point that it looks at.", vec3}),
-      effect::bind<View>(&View::up, {"up", "The direction that shows as up.", vec3}),
-      effect::bind<View>(&View::fov,
-                         {"fov", "The vertical field of view, in degrees.", number, 1, 170}),
-      effect::bind<View>(&View::near_plane,
-                         {"near", "Nothing nearer than this shows.", number, 1e-6}),
-      effect::bind<View>(&View::far_plane,
-                         {"far", "Nothing farther than this shows.", number, 1e-6}),
-      effect::bind<View>(
-          &View::yaw,
+      effect::bind<MeshView>(&MeshView::eye, {"eye", "Where the camera is.", vec3}),
+      effect::bind<MeshView>(&MeshView::target, {"target", "The point that it looks at.", vec3}),
+      effect::bind<MeshView>(&MeshView::up, {"up", "The direction that shows as up.", vec3}),
+      effect::bind<MeshView>(&MeshView::fov,
+                             {"fov", "The vertical field of view, in degrees.", number, 1, 170}),
+      effect::bind<MeshView>(&MeshView::near_plane,
+                             {"near", "Nothing nearer than this shows.", number, 1e-6}),
+      effect::bind<MeshView>(&MeshView::far_plane,
+                             {"far", "Nothing farther than this shows.", number, 1e-6}),
+      effect::bind<MeshView>(
+          &MeshView::yaw,
           {"yaw", "Degrees that the eye moves to the right, round the target.", number}),
-      effect::bind<View>(&View::pitch, {"pitch", "Degrees that it then moves up.", number})};
+      effect::bind<MeshView>(&MeshView::pitch,
+                             {"pitch", "Degrees that it then moves up.", number})};
   return properties;
 }
 

@@ -26,10 +26,10 @@ std::string range_fault(const Parameter& parameter, std::initializer_list<double
 }
 
 std::string number_fault(const Parameter& parameter, double number) {
-  if (parameter.type == ValueType::integer && number != std::floor(number)) {
+  if (parameter.type == ParameterType::integer && number != std::floor(number)) {
     return fmt::format("must be a whole number, not {}", number);
   }
-  if (parameter.type == ValueType::quarter_turns && std::fmod(number, 90) != 0) {
+  if (parameter.type == ParameterType::quarter_turns && std::fmod(number, 90) != 0) {
     return fmt::format("must be a multiple of 90, not {}", number);
   }
   return range_fault(parameter, {number});
@@ -38,7 +38,7 @@ std::string number_fault(const Parameter& parameter, double number) {
 std::string lengths_fault(const Parameter& parameter, const Lengths& lengths) {
   const bool is_automatic =
       lengths.x.unit == auto_length.unit || lengths.y.unit == auto_length.unit;
-  if (parameter.type == ValueType::position && is_automatic) return "cannot be auto";
+  if (parameter.type == ParameterType::position && is_automatic) return "cannot be auto";
   return range_fault(parameter, {lengths.x.value, lengths.y.value});
 }
 
@@ -48,20 +48,20 @@ std::string choice_fault(const Parameter& parameter, const std::string& word) {
 }
 
 template <class Type, class Check>
-std::string expect(const Value& value, std::string_view noun, Check check) {
+std::string expect(const ParameterValue& value, std::string_view noun, Check check) {
   const Type* typed = std::get_if<Type>(&value);
   return typed != nullptr ? check(*typed) : fmt::format("must be {}", noun);
 }
 
-std::string list_fault(const Parameter& parameter, const Value& value, std::size_t count) {
-  const auto* numbers = std::get_if<Numbers>(&value);
+std::string list_fault(const Parameter& parameter, const ParameterValue& value, std::size_t count) {
+  const auto* numbers = std::get_if<NumberList>(&value);
   if (numbers == nullptr || numbers->size() != count)
     return fmt::format("must be {} numbers", count);
   return range_fault(parameter, *numbers);
 }
 
 /// What no single key of a view shows.
-std::string view_fault(const View& view) {
+std::string view_fault(const MeshView& view) {
   const auto vector_of = [](const std::array<double, 3>& v) {
     return glm::dvec3(v[0], v[1], v[2]);
   };
@@ -110,7 +110,7 @@ class Validator {
       refuse_if("mesh", property.name, find_fault(property, property.get(mesh)));
     if (mesh.texture) check(*mesh.texture, 0);
     if (!mesh.view) return;
-    for (const Property<View>& property : view_properties())
+    for (const Property<MeshView>& property : mesh_view_properties())
       refuse_if("mesh.view", property.name, find_fault(property, property.get(*mesh.view)));
     refuse_if("mesh", "view", view_fault(*mesh.view));
   }
@@ -169,58 +169,58 @@ class Validator {
 
 }  // namespace
 
-std::string find_fault(const Parameter& parameter, const Value& value) {
+std::string find_fault(const Parameter& parameter, const ParameterValue& value) {
   if (parameter.is_optional && std::holds_alternative<std::monostate>(value)) return {};
   const auto anything = [](const auto&) { return std::string(); };
   switch (parameter.type) {
-    case ValueType::boolean:
-    case ValueType::toggle:
-    case ValueType::event:
+    case ParameterType::boolean:
+    case ParameterType::toggle:
+    case ParameterType::event:
       return expect<bool>(value, "true or false", anything);
-    case ValueType::number:
-    case ValueType::integer:
-    case ValueType::quarter_turns:
+    case ParameterType::number:
+    case ParameterType::integer:
+    case ParameterType::quarter_turns:
       return expect<double>(value, "a number",
                             [&](double v) { return number_fault(parameter, v); });
-    case ValueType::pair:
-    case ValueType::scale:
+    case ParameterType::pair:
+    case ParameterType::scale:
       return expect<Vec2>(value, "two numbers",
                           [&](Vec2 v) { return range_fault(parameter, {v.x, v.y}); });
-    case ValueType::position:
-    case ValueType::size:
+    case ParameterType::position:
+    case ParameterType::size:
       return expect<Lengths>(value, "two lengths",
                              [&](const Lengths& v) { return lengths_fault(parameter, v); });
-    case ValueType::rect:
+    case ParameterType::rect:
       return expect<Rect>(value, "four numbers", [&](const Rect& v) {
         return range_fault(parameter, {v.x, v.y, v.width, v.height});
       });
-    case ValueType::vec3:
+    case ParameterType::vec3:
       return list_fault(parameter, value, 3);
-    case ValueType::vec4:
+    case ParameterType::vec4:
       return list_fault(parameter, value, 4);
-    case ValueType::matrix:
+    case ParameterType::matrix:
       return list_fault(parameter, value, 16);
-    case ValueType::shader_color:
-      if (const auto* numbers = std::get_if<Numbers>(&value))
+    case ParameterType::shader_color:
+      if (const auto* numbers = std::get_if<NumberList>(&value))
         return list_fault(parameter, value, numbers->size() == 3 ? 3 : 4);
       [[fallthrough]];
-    case ValueType::color:
+    case ParameterType::color:
       return expect<Color>(value, "a colour", [](const Color& v) {
         return range_fault({.min = 0, .max = 1}, {v.r, v.g, v.b, v.a});
       });
-    case ValueType::choice:
+    case ParameterType::choice:
       return expect<std::string>(value, "a word",
                                  [&](const std::string& v) { return choice_fault(parameter, v); });
-    case ValueType::text:
+    case ParameterType::text:
       return expect<std::string>(value, "text", anything);
-    case ValueType::lookup_table:
+    case ParameterType::lookup_table:
       return expect<LookupTable>(value, "a look-up table", anything);
   }
   return "is of no known type";
 }
 
-void validate(const Scene& scene) {
-  const std::string fault = find_fault({.type = ValueType::color}, scene.background);
+void validate_scene(const Scene& scene) {
+  const std::string fault = find_fault({.type = ParameterType::color}, scene.background);
   if (!fault.empty())
     throw Error(ErrorCode::invalid_input, "each channel of the background " + fault);
   if (scene.size && (scene.size->width < 1 || scene.size->height < 1)) {

@@ -6,7 +6,7 @@
 namespace stagelight {
 namespace {
 
-using enum ValueType;
+using enum ParameterType;
 
 template <class Style, class Field>
 Property<Style> key(Field Style::* field, Parameter parameter) {

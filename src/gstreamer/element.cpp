@@ -200,7 +200,7 @@ Frame mapped(GstBuffer* buffer, GstVideoInfo& video, const FrameInfo& info) {
   if (gst_video_frame_map(mapping.get(), &video, buffer, GST_MAP_READ) == FALSE)
     throw Error(ErrorCode::invalid_input, "a buffer does not hold the picture that its caps state");
   std::array<Plane, 4> planes{};
-  for (int i = 0; i < traits(info.format).planes; ++i)
+  for (int i = 0; i < format_traits(info.format).planes; ++i)
     planes[i] = {static_cast<std::byte*>(mapping->data[i]), mapping->info.stride[i]};
   return Frame::wrap(info, planes,
                      std::shared_ptr<GstVideoFrame>(mapping.release(), [](GstVideoFrame* frame) {
@@ -211,7 +211,7 @@ Frame mapped(GstBuffer* buffer, GstVideoInfo& video, const FrameInfo& info) {
 
 /// The frame's own memory if downstream can read it as it lies, and else a copy.
 GstBuffer* to_buffer(const Frame& frame, const GstVideoInfo& video, bool may_pad_rows) {
-  const int count = traits(frame.format()).planes;
+  const int count = format_traits(frame.format()).planes;
   std::byte* first = frame.plane(0).data;
   std::array<gsize, GST_VIDEO_MAX_PLANES> offsets{};
   std::array<gint, GST_VIDEO_MAX_PLANES> strides{};

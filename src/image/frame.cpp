@@ -53,7 +53,8 @@ struct Frame::State {
   FrameInfo info;
   std::array<Plane, 4> planes{};
   std::shared_ptr<const void> owner{};
-  std::shared_ptr<DeviceStorage> device_storage{};
+  std::shared_ptr<const void> lease{};
+  std::shared_ptr<detail::DeviceStorage> device_storage{};
   std::uint64_t content_id = image::new_content_id();
 };
 
@@ -105,14 +106,12 @@ Frame Frame::wrap(const FrameInfo& info, std::span<const Plane> planes,
   return Frame(std::move(state));
 }
 
-Frame Frame::on_device(const FrameInfo& info, std::shared_ptr<DeviceStorage> storage) {
-  image::check(info);
-  if (!storage) throw Error(ErrorCode::usage, "a frame on a device needs its storage");
-  return Frame(State{.info = info, .device_storage = std::move(storage)});
-}
+Frame::Frame(const FrameInfo& info, std::shared_ptr<detail::DeviceStorage> storage)
+    : Frame(State{.info = info, .device_storage = std::move(storage)}) {}
 
-Frame Frame::renewed() const {
+Frame Frame::renewed(std::shared_ptr<const void> lease) const {
   State copy = state();
+  if (lease) copy.lease = std::move(lease);
   copy.content_id = image::new_content_id();
   return Frame(std::move(copy));
 }
@@ -139,16 +138,16 @@ Plane Frame::plane(int index) const {
   if (residency() == Residency::device) {
     throw Error(ErrorCode::usage, "the frame is on a GPU; read it through Renderer::download");
   }
-  if (index < 0 || index >= traits(format()).planes) {
+  if (index < 0 || index >= format_traits(format()).planes) {
     throw Error(ErrorCode::usage,
-                fmt::format("a {} frame has no plane {}", traits(format()).name, index));
+                fmt::format("a {} frame has no plane {}", format_traits(format()).name, index));
   }
   return state().planes[index];
 }
 
 void Frame::copy_to(std::span<const Plane> planes) const {
   const Frame target = wrap(info(), planes);
-  for (int i = 0; i < traits(format()).planes; ++i) {
+  for (int i = 0; i < format_traits(format()).planes; ++i) {
     const Plane from = plane(i);
     const Plane to = target.plane(i);
     const std::size_t bytes = row_bytes(format(), i, size().width);
@@ -158,7 +157,7 @@ void Frame::copy_to(std::span<const Plane> planes) const {
   }
 }
 
-const std::shared_ptr<DeviceStorage>& Frame::device_storage() const {
+const std::shared_ptr<detail::DeviceStorage>& Frame::inside() const {
   return state().device_storage;
 }
 

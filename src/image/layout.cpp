@@ -154,7 +154,7 @@ std::array<Plane, 4> Packing::planes_at(std::byte* block) const {
 
 }  // namespace image
 
-const FormatTraits& traits(PixelFormat format) { return image::layout_of(format).traits; }
+const FormatTraits& format_traits(PixelFormat format) { return image::layout_of(format).traits; }
 
 std::span<const PixelFormat> pixel_formats() { return image::format_table().formats; }
 

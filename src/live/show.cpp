@@ -59,7 +59,7 @@ void list_controls(const std::vector<Node>& nodes, Time time, Vec2 canvas,
     if (const auto* source = std::get_if<MeshSource>(&node.source)) {
       add_controls(add("mesh"), node.place + ".mesh", mesh_properties(), source->mesh.at(own));
       if (source->mesh.fixed.view)
-        add_controls(add("view"), node.place + ".mesh.view", view_properties(),
+        add_controls(add("view"), node.place + ".mesh.view", mesh_view_properties(),
                      source->view.at(own));
     }
     for (const EffectNode& effect : node.effects) add_effect(effect);

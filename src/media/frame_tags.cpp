@@ -146,7 +146,7 @@ FrameInfo describe_frame(const AVFrame& frame, const PictureDefaults& defaults,
   color.primaries = first_of(overrides.primaries, stated.primaries,
                              is_hdr ? Primaries::bt2020 : Primaries::bt709);
   color.range = first_of(overrides.range, stated.range,
-                         traits(info.format).is_yuv ? Range::limited : Range::full);
+                         format_traits(info.format).is_yuv ? Range::limited : Range::full);
   color.siting = first_of(overrides.siting, stated.siting, Siting::left);
   color.peak_nits = color.transfer == Transfer::pq ? defaults.peak_nits : 0;
 
@@ -165,7 +165,7 @@ FrameInfo describe_frame(const AVFrame& frame, const PictureDefaults& defaults,
 
 void write_tags(const FrameInfo& info, AVFrame& frame) {
   const ColorTags& color = info.color;
-  const FormatTraits& format = traits(info.format);
+  const FormatTraits& format = format_traits(info.format);
   frame.sample_aspect_ratio = av_d2q(info.sample_aspect, 1 << 16);
   frame.color_primaries = static_cast<AVColorPrimaries>(
       av_color_primaries_from_name(name_of(primaries_names, color.primaries).c_str()));

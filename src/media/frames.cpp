@@ -16,7 +16,7 @@ namespace media {
 namespace {
 
 Frame wrap(AVFramePtr frame, const FrameInfo& info) {
-  std::vector<Plane> planes(traits(info.format).planes);
+  std::vector<Plane> planes(format_traits(info.format).planes);
   for (std::size_t index = 0; index < planes.size(); ++index) {
     planes[index] = {reinterpret_cast<std::byte*>(frame->data[index]), frame->linesize[index]};
   }
@@ -24,15 +24,15 @@ Frame wrap(AVFramePtr frame, const FrameInfo& info) {
 }
 
 PixelFormat rgb_format_for(const FrameInfo& info) {
-  return traits(info.format).bits > 8 ? PixelFormat::rgba16 : PixelFormat::rgba;
+  return format_traits(info.format).bits > 8 ? PixelFormat::rgba16 : PixelFormat::rgba;
 }
 
 /// Raw video is read in place, so a plane of words can start at an odd address.
 bool is_aligned(const AVFrame& frame, PixelFormat format) {
-  const std::uintptr_t sample = format == PixelFormat::rgb10a2 ? 4
-                                : traits(format).bits > 8      ? 2
-                                                               : 1;
-  for (int plane = 0; plane < traits(format).planes; ++plane) {
+  const std::uintptr_t sample = format == PixelFormat::rgb10a2   ? 4
+                                : format_traits(format).bits > 8 ? 2
+                                                                 : 1;
+  for (int plane = 0; plane < format_traits(format).planes; ++plane) {
     if (reinterpret_cast<std::uintptr_t>(frame.data[plane]) % sample != 0 ||
         std::abs(frame.linesize[plane]) % sample != 0) {
       return false;
@@ -142,13 +142,13 @@ AVFramePtr to_av_frame(const Frame& frame) {
   result->format = media::to_av_format(info.format);
   if (result->format == AV_PIX_FMT_NONE) {
     throw Error(ErrorCode::unsupported,
-                "this FFmpeg has no pixel format " + std::string(traits(info.format).name));
+                "this FFmpeg has no pixel format " + std::string(format_traits(info.format).name));
   }
   result->width = info.size.width;
   result->height = info.size.height;
   media::write_tags(info, *result);
   const auto owner = std::make_shared<const Frame>(frame);
-  for (int index = 0; index < traits(info.format).planes; ++index) {
+  for (int index = 0; index < format_traits(info.format).planes; ++index) {
     const Plane plane = frame.plane(index);
     const std::ptrdiff_t to_last_row =
         plane.stride * (row_count(info.format, index, info.size.height) - 1);

@@ -150,14 +150,14 @@ Size encodable_size(const Canvas& canvas, const AVCodec& encoder, PixelFormat fo
       AV_CODEC_ID_WRAPPED_AVFRAME, AV_CODEC_ID_RAWVIDEO, AV_CODEC_ID_FFV1,
       AV_CODEC_ID_MJPEG,           AV_CODEC_ID_VP8,      AV_CODEC_ID_VP9};
   const Size size = canvas.size;
-  const Size even{size.width + size.width % (1 << traits(format).chroma_shift_x),
-                  size.height + size.height % (1 << traits(format).chroma_shift_y)};
+  const Size even{size.width + size.width % (1 << format_traits(format).chroma_shift_x),
+                  size.height + size.height % (1 << format_traits(format).chroma_shift_y)};
   if (even == size || std::ranges::find(takes_any_size, encoder.id) != takes_any_size.end())
     return size;
   if (!canvas.size_is_default) {
     throw Error(ErrorCode::invalid_input,
                 fmt::format("{} in {} needs an even size, which {}x{} is not; try {}x{}",
-                            avcodec_get_name(encoder.id), traits(format).name, size.width,
+                            avcodec_get_name(encoder.id), format_traits(format).name, size.width,
                             size.height, even.width, even.height));
   }
   return even;

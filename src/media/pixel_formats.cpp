@@ -103,7 +103,7 @@ AVPixelFormat to_av_format(PixelFormat format) {
     case PixelFormat::rgba16f:
       return av_get_pix_fmt("rgbaf16");
     default:  // A name without an ending stands for the machine's byte order.
-      return av_get_pix_fmt(std::string(traits(format).name).c_str());
+      return av_get_pix_fmt(std::string(format_traits(format).name).c_str());
   }
 }
 
@@ -130,7 +130,7 @@ PixelFormat nearest_format(AVPixelFormat format) {
   const int shift_x = from.log2_chroma_w == 1 ? 1 : 0;
   const int shift_y = from.log2_chroma_h == 1 ? shift_x : 0;
   for (const PixelFormat candidate : pixel_formats()) {
-    const FormatTraits& to = traits(candidate);
+    const FormatTraits& to = format_traits(candidate);
     if (to.is_yuv && to.has_alpha == has_alpha(format) && to.chroma_shift_x == shift_x &&
         to.chroma_shift_y == shift_y && to.bits >= std::min(depth, 16) &&
         to_av_format(candidate) != AV_PIX_FMT_NONE) {

@@ -148,7 +148,7 @@ SourceInfo::Picture describe_picture(const File& file, const AVFrame& frame,
                                      const AVStream& stream) {
   const FrameInfo info = describe_frame(frame, file.defaults, {}, *file.warnings);
   const StatedTags stated = stated_tags(frame, file.defaults.is_png, *file.warnings);
-  const FormatTraits& format = traits(info.format);
+  const FormatTraits& format = format_traits(info.format);
   SourceInfo::Picture picture{
       .codec = avcodec_get_name(stream.codecpar->codec_id),
       .pixel_format = av_get_pix_fmt_name(static_cast<AVPixelFormat>(frame.format)),

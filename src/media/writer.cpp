@@ -37,8 +37,8 @@ Frame extended(const Frame& frame, Size size) {
   FrameInfo info = frame.info();
   info.size = size;
   Frame result = Frame::allocate(info);
-  const std::size_t sample_bytes = traits(info.format).bits > 8 ? 2 : 1;
-  for (int plane = 0; plane < traits(info.format).planes; ++plane) {
+  const std::size_t sample_bytes = format_traits(info.format).bits > 8 ? 2 : 1;
+  for (int plane = 0; plane < format_traits(info.format).planes; ++plane) {
     const Plane from = frame.plane(plane);
     const Plane to = result.plane(plane);
     const int last_row = row_count(info.format, plane, frame.size().height) - 1;
@@ -115,7 +115,7 @@ class Writer::State {
     copy->width = picture->width;
     copy->height = picture->height;
     allocate_picture(*copy, video_->pix_fmt, format_.encoded_size, nullptr);
-    const bool is_yuv = traits(format_.rendered.format).is_yuv;
+    const bool is_yuv = format_traits(format_.rendered.format).is_yuv;
     repacker_.repack(*picture, *copy, AVCOL_SPC_BT709,
                      is_yuv ? format_.rendered.range : Range::full);
     return copy;

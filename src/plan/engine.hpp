@@ -2,12 +2,14 @@
 
 #include <memory>
 
+#include "access.hpp"
 #include "plan/graph.hpp"
+#include "plan/test_switches.hpp"
 #include "stagelight/renderer.hpp"
 
 namespace stagelight {
 
-class PendingFrame::Job {
+class detail::Job {
  public:
   virtual ~Job() = default;
   [[nodiscard]] virtual bool is_ready() const = 0;
@@ -24,13 +26,13 @@ class Engine {
 
   virtual ~Engine() = default;
 
-  virtual std::shared_ptr<PendingFrame::Job> submit(std::shared_ptr<const Graph> graph) = 0;
+  virtual std::shared_ptr<detail::Job> submit(std::shared_ptr<const Graph> graph) = 0;
   /// Call before destroying it. False if a device is stuck in its work: then it must be left alive.
   virtual bool settle() noexcept { return true; }
   virtual std::shared_ptr<std::byte> lend(std::size_t bytes) = 0;
   virtual Frame upload(const Frame& frame) = 0;
   virtual Frame download(const Frame& frame) = 0;
-  [[nodiscard]] virtual const Device& device() const = 0;
+  [[nodiscard]] virtual const DeviceInfo& device() const = 0;
   [[nodiscard]] virtual RendererCounters counters() const = 0;
 };
 

@@ -4,6 +4,7 @@
 #include <glm/ext/matrix_clip_space.hpp>
 #include <glm/ext/matrix_transform.hpp>
 
+#include "access.hpp"
 #include "plan/layer_planner.hpp"
 #include "plan/raster.hpp"
 
@@ -28,7 +29,7 @@ Mat4 matrix_of(const Affine& way) {
 }
 
 /// To homogeneous fractions of a box, with depth from 0 at the near plane to 1 at the far one.
-Mat4 projection_of(const View& view, double aspect) {
+Mat4 projection_of(const MeshView& view, double aspect) {
   const glm::dvec3 target = vector_of(view.target);
   const glm::dvec3 up = vector_of(view.up);
   const glm::dvec3 to_target{0, 0, -glm::distance(vector_of(view.eye), target)};
@@ -132,7 +133,7 @@ bool LayerPlanner::load(const Mesh& mesh) {
         draft, *mesh.texture, {box, to_pixels({0, 0, box.x, box.y}, size), mixed_key(place_, -1)},
         size, {space, true});
   }
-  if (geometry.table()) step.geometry = draft.add_table(geometry.table());
+  if (const auto& table = detail::Access::inside(geometry)) step.geometry = draft.add_table(table);
   MeshArguments arguments{};
   arguments.has_texture = mesh.texture ? 1 : 0;
   arguments.indexed_vertices =
@@ -177,13 +178,13 @@ void LayerPlanner::apply(const Relief& relief) {
   arguments.cells = {cells.width, cells.height};
   arguments.relief_size = {aspect, relief.depth};
   arguments.shading = static_cast<float>(relief.shading);
-  const View view{.eye = {0, 0, relief.depth / 2 + relief.distance},
-                  .target = {0, 0, relief.depth / 2},
-                  .fov = relief.fov,
-                  .near_plane = relief.distance / 100,
-                  .far_plane = relief.distance + aspect + 1 + std::abs(relief.depth),
-                  .yaw = relief.yaw,
-                  .pitch = relief.pitch};
+  const MeshView view{.eye = {0, 0, relief.depth / 2 + relief.distance},
+                      .target = {0, 0, relief.depth / 2},
+                      .fov = relief.fov,
+                      .near_plane = relief.distance / 100,
+                      .far_plane = relief.distance + aspect + 1 + std::abs(relief.depth),
+                      .yaw = relief.yaw,
+                      .pitch = relief.pitch};
   constexpr std::array primitives{Primitive::points, Primitive::lines, Primitive::triangles};
   // A surface has a rim of vertices on the picture's edge, round those at the cells' centres.
   const std::array elements{cells.width * cells.height, (cells.width - 1) * cells.height,

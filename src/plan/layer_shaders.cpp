@@ -18,7 +18,10 @@ using Role = shader::Texture::Role;
 class StepWriter {
  public:
   StepWriter(const ShaderEffect& effect, RasterDraft& draft, const Circumstances& whole)
-      : effect_(effect), program_(effect.shader.program()), draft_(draft), whole_(whole) {}
+      : effect_(effect),
+        program_(shader::program_of(effect.shader)),
+        draft_(draft),
+        whole_(whole) {}
 
   /// `textures` holds the surface of each of the program's that comes from outside.
   void write(std::vector<int> textures, const Box& needed, ColorSpace space) {
@@ -143,7 +146,7 @@ int LayerPlanner::add_input(RasterDraft& draft, const Layer& input, const Parent
 
 Picture LayerPlanner::shaded(const ShaderEffect& effect, const Rect& area, Size size,
                              const Box& needed, bool has_picture) {
-  const shader::Program& program = effect.shader.program();
+  const shader::Program& program = shader::program_of(effect.shader);
   Texels texels{ColorSpace::sdr, false, Alpha::straight};
   if (program.pixels == ShaderPixels::linear) {
     const bool is_alone = has_picture && effect.inputs.empty();
@@ -213,8 +216,8 @@ void LayerPlanner::apply(const ShaderEffect& effect) {
   const Box whole = image::whole(size);
   const Box needed =
       intersect(snapped_out(enclosing(grown(to_pixels(extent_, size)(needed_), 4, 4)), 64), whole);
-  const bool saves =
-      effect.shader.program().reach && !needed.empty() && needed.area() < whole.area() / 2;
+  const bool saves = shader::program_of(effect.shader).reach && !needed.empty() &&
+                     needed.area() < whole.area() / 2;
   picture_ = shaded(effect, extent_, size, saves ? needed : whole, true);
 }
 

@@ -12,7 +12,7 @@ Graph make_graph(const Scene& scene, const Output& output, Memory& memory) {
   if (output.siting != Siting::left && output.siting != Siting::center) {
     throw Error(ErrorCode::unsupported, "an output's chroma is sited left or center");
   }
-  validate(scene);
+  validate_scene(scene);
   memory.filters.next_frame();
   memory.tables.next_frame();
   memory.screens.next_frame();
@@ -47,7 +47,8 @@ FrameInfo frame_info(const Output& output) {
   return {
       output.size,
       output.format,
-      {output.matrix.value_or(usual), traits(output.format).is_yuv ? output.range : Range::full,
+      {output.matrix.value_or(usual),
+       format_traits(output.format).is_yuv ? output.range : Range::full,
        output.format == PixelFormat::rgba16f ? Transfer::linear : light.transfer, light.primaries,
        output.siting, output.color_space == ColorSpace::sdr ? 0 : light.peak * sdr_white_nits},
       output.alpha};

@@ -15,7 +15,7 @@ namespace {
 
 using shader::Builtin;
 
-Numbers light_of(const Color& color, ColorSpace space) {
+NumberList light_of(const Color& color, ColorSpace space) {
   const color::Vec3 light =
       color::gamut_matrix(Primaries::bt709, color::light_of(space).primaries) *
       color::to_linear(Transfer::srgb, {color.r, color.g, color.b}) * color.a;
@@ -23,7 +23,7 @@ Numbers light_of(const Color& color, ColorSpace space) {
 }
 
 /// Pads with zeros to whole vec4s.
-void append(std::vector<float>& block, const Numbers& numbers) {
+void append(std::vector<float>& block, const NumberList& numbers) {
   for (const double number : numbers) block.push_back(static_cast<float>(number));
   block.resize((block.size() + 3) / 4 * 4);
 }
@@ -35,7 +35,7 @@ double random_from(std::uint64_t bits) {
   return std::ldexp(static_cast<double>((bits ^ (bits >> 31U)) >> 40U), -24);
 }
 
-Numbers calendar_value(Builtin builtin, const ShaderClock& clock) {
+NumberList calendar_value(Builtin builtin, const ShaderClock& clock) {
   using namespace std::chrono;
   constexpr double seconds_per_day = 86400;
   const double now = clock.calendar_seconds + clock.seconds;
@@ -83,7 +83,7 @@ double loudness(std::span<const float> samples, bool is_peak) {
   return power > 0 ? std::clamp(1 + 10 * std::log10(power) / 60, 0.0, 1.0) : 0;
 }
 
-Numbers value_of(Builtin builtin, const ShaderEffect& effect, const Circumstances& where) {
+NumberList value_of(Builtin builtin, const ShaderEffect& effect, const Circumstances& where) {
   const ShaderClock& clock = effect.clock;
   const double width = where.size.width;
   const double height = where.size.height;
@@ -149,14 +149,14 @@ std::vector<double> spectrum(std::vector<double> wave, int columns) {
 }  // namespace
 
 std::vector<float> parameter_block(const ShaderEffect& effect, ColorSpace space) {
-  const shader::Program& program = effect.shader.program();
+  const shader::Program& program = shader::program_of(effect.shader);
   std::vector<float> block;
   for (const Parameter& parameter : program.info.parameters) {
-    const Value& value = effect.value_of(parameter.name);
+    const ParameterValue& value = effect.value_of(parameter.name);
     const auto* color = std::get_if<Color>(&value);
-    Numbers numbers = color != nullptr && program.pixels == ShaderPixels::linear
-                          ? light_of(*color, space)
-                          : shader::numbers_of(value);
+    NumberList numbers = color != nullptr && program.pixels == ShaderPixels::linear
+                             ? light_of(*color, space)
+                             : shader::numbers_of(value);
     numbers.resize(4 * static_cast<std::size_t>(shader::slots_of(parameter)), 1);
     append(block, numbers);
   }
@@ -165,7 +165,7 @@ std::vector<float> parameter_block(const ShaderEffect& effect, ColorSpace space)
 
 std::vector<float> builtin_block(const ShaderEffect& effect, const Circumstances& where) {
   std::vector<float> block;
-  for (const Builtin builtin : effect.shader.program().builtins)
+  for (const Builtin builtin : shader::program_of(effect.shader).builtins)
     append(block, value_of(builtin, effect, where));
   return block;
 }

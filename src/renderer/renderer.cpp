@@ -14,7 +14,8 @@ namespace {
 
 using plan::EnginePointer;
 
-std::unique_ptr<plan::Engine> make_engine(const RendererOptions& options) {
+std::unique_ptr<plan::Engine> make_engine(const RendererOptions& options,
+                                          const detail::TestSwitches& switches) {
   if (options.threads < 0 || options.frames_in_flight < 1) {
     throw Error(ErrorCode::invalid_input,
                 "a renderer needs 0 or more threads and at least 1 frame in flight");
@@ -23,10 +24,10 @@ std::unique_ptr<plan::Engine> make_engine(const RendererOptions& options) {
       std::isnan(timeout) || timeout <= 0)
     throw Error(ErrorCode::invalid_input, "a renderer's timeout must be more than 0 seconds");
   if (options.backend == Backend::vulkan || options.vulkan_device)
-    return vulkan::make_engine(options);
+    return vulkan::make_engine(options, switches);
   if (options.backend == Backend::automatic) {
     try {
-      return vulkan::make_engine(options);
+      return vulkan::make_engine(options, switches);
     } catch (const Error& error) {
       if (options.log) options.log(LogLevel::debug, fmt::format("using the CPU: {}", error.what()));
     }
@@ -62,9 +63,9 @@ std::string_view to_string(Backend backend) {
   return backend == Backend::vulkan ? "vulkan" : "cpu";
 }
 
-std::vector<Device> devices() {
-  std::vector<Device> found = vulkan::list_devices();
-  found.insert(std::ranges::find_if(found, &Device::is_software), cpu::describe_device(0));
+std::vector<DeviceInfo> devices() {
+  std::vector<DeviceInfo> found = vulkan::list_devices();
+  found.insert(std::ranges::find_if(found, &DeviceInfo::is_software), cpu::describe_device(0));
   return found;
 }
 
@@ -72,8 +73,7 @@ bool PendingFrame::is_ready() const { return job_->is_ready(); }
 
 Frame PendingFrame::wait() const { return job_->wait(); }
 
-std::shared_ptr<PendingFrame::Job> Renderer::State::submit(
-    std::shared_ptr<const plan::Graph> graph) {
+std::shared_ptr<detail::Job> Renderer::State::submit(std::shared_ptr<const plan::Graph> graph) {
   if (!graph->has_raster_passes || engine->device().backend == Backend::vulkan)
     return engine->submit(std::move(graph));
   if (!stand_in) stand_in = make_stand_in(options);
@@ -83,9 +83,11 @@ std::shared_ptr<PendingFrame::Job> Renderer::State::submit(
   return stand_in->submit(std::move(on_host));
 }
 
-Renderer::Renderer(const RendererOptions& options)
-    : state_(
-          std::make_unique<State>(State{options, EnginePointer(make_engine(options).release())})) {
+Renderer::Renderer(const RendererOptions& options) : Renderer(options, {}) {}
+
+Renderer::Renderer(const RendererOptions& options, const detail::TestSwitches& switches)
+    : state_(std::make_unique<State>(
+          State{options, EnginePointer(make_engine(options, switches).release())})) {
   state_->memory.download = [engine = state_->engine.get()](const Frame& frame) {
     return engine->download(frame);
   };
@@ -96,12 +98,12 @@ Renderer& Renderer::operator=(Renderer&&) noexcept = default;
 Renderer::~Renderer() = default;
 
 PendingFrame Renderer::submit(const Scene& scene, const Output& output) {
-  return PendingFrame(state_->submit(
+  return detail::Access::make<PendingFrame>(state_->submit(
       std::make_shared<const plan::Graph>(plan::make_graph(scene, output, state_->memory))));
 }
 
 PendingFrame Renderer::submit(const Plan& plan) {
-  return PendingFrame(state_->submit(plan.graph_));
+  return detail::Access::make<PendingFrame>(state_->submit(plan.graph_));
 }
 
 std::shared_ptr<std::byte> Renderer::lend(std::size_t bytes) const {
@@ -118,7 +120,7 @@ Frame Renderer::upload(const Frame& frame) { return state_->engine->upload(frame
 
 Frame Renderer::download(const Frame& frame) { return state_->engine->download(frame); }
 
-const Device& Renderer::device() const { return state_->engine->device(); }
+const DeviceInfo& Renderer::device() const { return state_->engine->device(); }
 
 RendererCounters Renderer::counters() const {
   RendererCounters total = state_->engine->counters();

@@ -17,7 +17,7 @@ using EnginePointer = std::unique_ptr<plan::Engine, DeleteOnceSettled>;
 }  // namespace plan
 
 struct Renderer::State {
-  std::shared_ptr<PendingFrame::Job> submit(std::shared_ptr<const plan::Graph> graph);
+  std::shared_ptr<detail::Job> submit(std::shared_ptr<const plan::Graph> graph);
 
   RendererOptions options;
   plan::EnginePointer engine;

@@ -80,14 +80,14 @@ class Translator {
   }
 
   void add(Parameter parameter) {
-    using enum ValueType;
+    using enum ParameterType;
     new_name(parameter.name);
     constexpr std::array usable{boolean, toggle, event,  number, integer,     pair,
                                 vec3,    vec4,   matrix, color,  shader_color};
     if (std::ranges::find(usable, parameter.type) == usable.end() || parameter.is_optional)
       refuse(fmt::format("a shader cannot take the type of {}", parameter.name));
     if (std::holds_alternative<std::monostate>(parameter.default_value)) {
-      const ValueType type = parameter.type == boolean ? toggle : parameter.type;
+      const ParameterType type = parameter.type == boolean ? toggle : parameter.type;
       parameter.default_value = type == color
                                     ? Color{0, 0, 0, 0}
                                     : make_parameter({}, {}, type, {0}, {}, {}).default_value;

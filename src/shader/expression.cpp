@@ -46,7 +46,7 @@ double combined(std::string_view symbol, double a, double b) {
   return static_cast<double>(symbol == "|" ? bits_of(a) | bits_of(b) : bits_of(a) ^ bits_of(b));
 }
 
-std::optional<double> called(std::string_view name, const Numbers& with) {
+std::optional<double> called(std::string_view name, const NumberList& with) {
   if (name == "min") return std::ranges::min(with);
   if (name == "max") return std::ranges::max(with);
   if (name == "pow" && with.size() == 2) return std::pow(with[0], with[1]);
@@ -132,7 +132,7 @@ class Evaluator {
     if (!token.is_word()) return fault();
     if (token == "true" || token == "false") return truth(token == "true");
     if (!accept("(")) return lookup_ ? or_fault(lookup_(token.text)) : fault();
-    Numbers arguments{conditional(depth + 1)};
+    NumberList arguments{conditional(depth + 1)};
     while (accept(",")) arguments.push_back(conditional(depth + 1));
     return accept(")") ? or_fault(called(token.text, arguments)) : fault();
   }

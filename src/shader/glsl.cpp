@@ -39,8 +39,8 @@ std::size_t argument_count(TokenSpan from_bracket) {
   return split_at_commas(Cursor(inside, unused).take_until({")"})).size();
 }
 
-std::string_view glsl_type(ValueType type) {
-  using enum ValueType;
+std::string_view glsl_type(ParameterType type) {
+  using enum ParameterType;
   if (type == boolean || type == toggle || type == event) return "bool";
   if (type == integer) return "int";
   if (type == number) return "float";

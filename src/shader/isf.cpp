@@ -72,8 +72,8 @@ std::optional<double> number_of(const Json& json) {
 
 bool is_set(const Json& json) { return number_of(json).value_or(0) != 0; }
 
-Numbers numbers_in(const Json& json) {
-  Numbers numbers;
+NumberList numbers_in(const Json& json) {
+  NumberList numbers;
   for (const Json& item : json) {
     if (const std::optional<double> number = number_of(item)) numbers.push_back(*number);
   }
@@ -173,27 +173,28 @@ class Reader {
 
   [[nodiscard]] Parameter read_parameter(const std::string& name, const std::string& type,
                                          const Json& input) const {
-    Numbers initial = numbers_in(field(input, "DEFAULT"));
-    const Numbers values = numbers_in(field(input, "VALUES"));
-    const Numbers least = values.empty() ? numbers_in(field(input, "MIN")) : values;
-    const Numbers most = values.empty() ? numbers_in(field(input, "MAX")) : values;
+    NumberList initial = numbers_in(field(input, "DEFAULT"));
+    const NumberList values = numbers_in(field(input, "VALUES"));
+    const NumberList least = values.empty() ? numbers_in(field(input, "MIN")) : values;
+    const NumberList most = values.empty() ? numbers_in(field(input, "MAX")) : values;
     const auto min = least.empty() ? std::nullopt : std::optional(std::ranges::min(least));
     const auto max = most.empty() ? std::nullopt : std::optional(std::ranges::max(most));
     std::string label = text_of(field(input, "LABEL"));
-    const auto make = [&](ValueType kind, const Numbers& otherwise) {
+    const auto make = [&](ParameterType kind, const NumberList& otherwise) {
       return make_parameter(name, label, kind, initial.empty() ? otherwise : initial, min, max);
     };
-    if (type == "float") return make(ValueType::number, {(min.value_or(0) + max.value_or(1)) / 2});
-    if (type == "bool") return make(ValueType::toggle, {1});
-    if (type == "event") return make(ValueType::event, {0});
-    if (type == "point2D") return make(ValueType::pair, {0});
-    if (type == "color") return make(ValueType::shader_color, {0, 0, 0, 1});
+    if (type == "float")
+      return make(ParameterType::number, {(min.value_or(0) + max.value_or(1)) / 2});
+    if (type == "bool") return make(ParameterType::toggle, {1});
+    if (type == "event") return make(ParameterType::event, {0});
+    if (type == "point2D") return make(ParameterType::pair, {0});
+    if (type == "color") return make(ParameterType::shader_color, {0, 0, 0, 1});
     if (type != "long")
       refuse(fmt::format("the input {} has the unknown TYPE {}", name, effect::excerpt(type)));
     const Json& labels = field(input, "LABELS");
     for (std::size_t i = 0; labels.is_array() && i < std::min(labels.size(), values.size()); ++i)
       label += fmt::format("{}{}: {}", label.empty() ? "" : "; ", values[i], text_of(labels[i]));
-    return make(ValueType::integer, {values.empty() ? min.value_or(0) : values[0]});
+    return make(ParameterType::integer, {values.empty() ? min.value_or(0) : values[0]});
   }
 
   /// Version 2 has an object of names, and version 1 a list.

@@ -99,8 +99,8 @@ TokenSpan annotation(const Variable& variable, const std::string& name) {
   return found == variable.annotations.end() ? TokenSpan() : found->second;
 }
 
-std::optional<ValueType> type_of(const Variable& variable) {
-  using enum ValueType;
+std::optional<ParameterType> type_of(const Variable& variable) {
+  using enum ParameterType;
   const std::string& type = variable.type;
   if (type == "bool") return toggle;
   if (type == "int" || type == "uint") return integer;
@@ -206,7 +206,7 @@ class Translator {
       return;
     }
     if (variable.type == "Texture2D" || variable.type == "Texture3D") return add_texture(variable);
-    const std::optional<ValueType> type = type_of(variable);
+    const std::optional<ParameterType> type = type_of(variable);
     if (!type)
       result_.origins.refuse(variable.name.at, "a uniform cannot be of the type " + variable.type);
     std::optional<Builtin> builtin;
@@ -215,7 +215,7 @@ class Translator {
       if (const auto found = std::ranges::find(table, name, &Uniform::name); found != table.end())
         builtin = found->builtin;
     }
-    if (builtin && (*type == ValueType::matrix) != (builtin == Builtin::view_projection))
+    if (builtin && (*type == ParameterType::matrix) != (builtin == Builtin::view_projection))
       result_.origins.refuse(variable.name.at,
                              fmt::format("the built-in {} cannot be a {}", name, variable.type));
     if (used_.contains(name)) {
@@ -230,12 +230,12 @@ class Translator {
     parameter_slots_ += slots_of(program_.info.parameters.back());
   }
 
-  [[nodiscard]] Parameter parameter_of(const Variable& variable, ValueType type) const {
+  [[nodiscard]] Parameter parameter_of(const Variable& variable, ParameterType type) const {
     TokenSpan list = variable.initial;
     if (list.size() > 2 && list[0] == variable.type) list = list.subspan(1);
     if (list.size() > 1 && (list[0] == "{" || list.size() < variable.initial.size()))
       list = list.subspan(1, list.size() - 2);
-    Numbers initial;
+    NumberList initial;
     for (const TokenSpan item : split_at_commas(list)) {
       if (item.empty()) continue;
       const std::optional<double> value = evaluate(item);
@@ -244,7 +244,7 @@ class Translator {
                                "the default of " + variable.name.text + " must be plain numbers");
       initial.push_back(*value);
     }
-    if (initial.empty()) initial = {type == ValueType::shader_color ? 1.0 : 0.0};
+    if (initial.empty()) initial = {type == ParameterType::shader_color ? 1.0 : 0.0};
     std::string label = text_of(annotation(variable, "label"));
     for (int i = 0;
          const auto value = evaluate(annotation(variable, fmt::format("option_{}_value", i)));

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "access.hpp"
 #include "stagelight/shader.hpp"
 
 // A shader of any dialect, as the planner and the back end see it.
@@ -126,10 +127,12 @@ struct Program {
 
 /// The vec4s that a parameter takes in its block.
 inline int slots_of(const Parameter& parameter) {
-  return parameter.type == ValueType::matrix ? 4 : 1;
+  return parameter.type == ParameterType::matrix ? 4 : 1;
 }
 
 /// The numbers of a value as a shader gets them; a Color's as it is given.
-Numbers numbers_of(const Value& value);
+NumberList numbers_of(const ParameterValue& value);
+
+inline const Program& program_of(const Shader& shader) { return detail::Access::inside(shader); }
 
 }  // namespace stagelight::shader

@@ -35,13 +35,14 @@ EffectType type_of(const shader::Program& program) {
   const ShaderInfo& info = program.info;
   EffectType type{info.name, info.description, ShaderEffect{}, {}};
   for (const Parameter& parameter : info.parameters) {
-    type.parameters.push_back({parameter,
-                               [name = parameter.name](const Effect& effect) {
-                                 return std::get<ShaderEffect>(effect).value_of(name);
-                               },
-                               [name = parameter.name](Effect& effect, const Value& value) {
-                                 std::get<ShaderEffect>(effect).params[name] = value;
-                               }});
+    type.parameters.push_back(
+        {parameter,
+         [name = parameter.name](const Effect& effect) {
+           return std::get<ShaderEffect>(effect).value_of(name);
+         },
+         [name = parameter.name](Effect& effect, const ParameterValue& value) {
+           std::get<ShaderEffect>(effect).params[name] = value;
+         }});
   }
   for (const ShaderInfo::Input& input : info.inputs) {
     type.inputs.push_back({input.name, input.description,
@@ -64,13 +65,13 @@ EffectType type_of(const shader::Program& program) {
 
 }  // namespace
 
-Numbers shader::numbers_of(const Value& value) {
+NumberList shader::numbers_of(const ParameterValue& value) {
   if (const auto* flag = std::get_if<bool>(&value)) return {*flag ? 1.0 : 0.0};
   if (const auto* number = std::get_if<double>(&value)) return {*number};
   if (const auto* pair = std::get_if<Vec2>(&value)) return {pair->x, pair->y};
   if (const auto* color = std::get_if<Color>(&value))
     return {color->r, color->g, color->b, color->a};
-  return std::get<Numbers>(value);
+  return std::get<NumberList>(value);
 }
 
 struct Shader::State {
@@ -122,9 +123,9 @@ const ShaderInfo& Shader::info() const { return state().program.info; }
 
 const EffectType& Shader::type() const { return state().type; }
 
-const shader::Program& Shader::program() const { return state().program; }
+const shader::Program& Shader::inside() const { return state().program; }
 
-const Value& ShaderEffect::value_of(std::string_view parameter) const {
+const ParameterValue& ShaderEffect::value_of(std::string_view parameter) const {
   if (const auto given = params.find(parameter); given != params.end()) return given->second;
   const ShaderInfo& info = shader.info();
   const auto found = std::ranges::find(info.parameters, parameter, &Parameter::name);

@@ -58,9 +58,9 @@ Location Listing::location_of(std::size_t line) const {
   return line >= 1 && line <= lines_.size() ? lines_[line - 1] : Location{};
 }
 
-Parameter make_parameter(std::string name, std::string description, ValueType type, Numbers initial,
-                         std::optional<double> min, std::optional<double> max) {
-  using enum ValueType;
+Parameter make_parameter(std::string name, std::string description, ParameterType type,
+                         NumberList initial, std::optional<double> min, std::optional<double> max) {
+  using enum ParameterType;
   const std::size_t count = type == matrix                         ? 16
                             : type == vec4 || type == shader_color ? 4
                             : type == vec3                         ? 3
@@ -81,7 +81,8 @@ Parameter make_parameter(std::string name, std::string description, ValueType ty
   if (type == toggle || type == event) {
     parameter.default_value = initial[0] != 0;
   } else if (count <= 2) {
-    parameter.default_value = count == 1 ? Value(initial[0]) : Value(Vec2{initial[0], initial[1]});
+    parameter.default_value =
+        count == 1 ? ParameterValue(initial[0]) : ParameterValue(Vec2{initial[0], initial[1]});
   } else {
     parameter.default_value = std::move(initial);
   }
@@ -97,7 +98,7 @@ void find_transition(ShaderInfo& info) {
   const auto from = input({"startImage", "image_a", "tex_a", "a_tex", "from"});
   const auto to = input({"endImage", "image_b", "tex_b", "b_tex", "to"});
   const auto progress = std::ranges::find_if(info.parameters, [](const Parameter& one) {
-    return one.type == ValueType::number &&
+    return one.type == ParameterType::number &&
            is_one_of(one.name, {"progress", "transition_time", "fade_val"});
   });
   if (from == info.inputs.end() || to == info.inputs.end() || progress == info.parameters.end())

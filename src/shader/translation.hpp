@@ -65,8 +65,8 @@ struct Uniform {
 inline constexpr double unbounded = std::numeric_limits<float>::max();
 
 /// Fills in what the type implies, and widens the range to hold the default.
-Parameter make_parameter(std::string name, std::string description, ValueType type, Numbers initial,
-                         std::optional<double> min, std::optional<double> max);
+Parameter make_parameter(std::string name, std::string description, ParameterType type,
+                         NumberList initial, std::optional<double> min, std::optional<double> max);
 
 /// Names the roles, if the shader has inputs and a parameter with the usual names.
 void find_transition(ShaderInfo& info);

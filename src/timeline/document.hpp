@@ -24,10 +24,10 @@ using Json = nlohmann::json;
 std::string excerpt(const Json& json);
 
 /// Throws unless `json` suits the parameter. A look-up table is not read here.
-Value read_value(const Json& json, const Parameter& parameter, const std::string& place);
+ParameterValue read_value(const Json& json, const Parameter& parameter, const std::string& place);
 
 /// As a scene file would give it; null for a value that has to be given.
-Json json_of(const Value& value);
+Json json_of(const ParameterValue& value);
 
 struct Track;
 Track read_track(const Json& json, const Parameter& parameter, const std::string& place);

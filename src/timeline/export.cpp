@@ -4,6 +4,7 @@
 #include <future>
 #include <list>
 
+#include "access.hpp"
 #include "media/channel.hpp"
 #include "media/staging.hpp"
 #include "timeline/outputs.hpp"
@@ -62,14 +63,15 @@ class Encoding {
 
 }  // namespace
 
-Progress export_timeline(Timeline& timeline, Renderer& renderer, const Destination& destination,
-                         const ExportOptions& options) {
+ExportProgress export_timeline(Timeline& timeline, Renderer& renderer,
+                               const Destination& destination, const ExportOptions& options) {
   return export_to_all(timeline, renderer, {&destination, 1}, options);
 }
 
-Progress export_to_all(Timeline& timeline, Renderer& renderer,
-                       std::span<const Destination> destinations, const ExportOptions& options) {
-  const timeline::Model& model = timeline.state().model;
+ExportProgress export_to_all(Timeline& timeline, Renderer& renderer,
+                             std::span<const Destination> destinations,
+                             const ExportOptions& options) {
+  const timeline::Model& model = detail::Access::inside(timeline).model;
   if (destinations.empty()) fail("", "there is no destination", ErrorCode::usage);
   if (model.is_live || std::ranges::any_of(destinations, is_stream, &Destination::path))
     fail("", "live sources and streams run in real time, in a LiveShow", ErrorCode::usage);
@@ -89,7 +91,7 @@ Progress export_to_all(Timeline& timeline, Renderer& renderer,
          ErrorCode::usage);
   }
 
-  Progress progress{.frames_total = *frames};
+  ExportProgress progress{.frames_total = *frames};
   std::list<Encoding> encodings;
   for (const OutputFormat& format : formats)
     encodings.emplace_back(format, model, options.first_frame);

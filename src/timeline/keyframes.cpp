@@ -46,31 +46,31 @@ struct Mixer {
     return mix(pixels(a), pixels(b));
   }
 
-  Value operator()(double a, double b) const {
-    if (parameter.type == ValueType::quarter_turns) return a;
-    return parameter.type == ValueType::integer ? std::round(mix(a, b)) : mix(a, b);
+  ParameterValue operator()(double a, double b) const {
+    if (parameter.type == ParameterType::quarter_turns) return a;
+    return parameter.type == ParameterType::integer ? std::round(mix(a, b)) : mix(a, b);
   }
 
-  Value operator()(const Vec2& a, const Vec2& b) const {
+  ParameterValue operator()(const Vec2& a, const Vec2& b) const {
     return Vec2{mix(a.x, b.x), mix(a.y, b.y)};
   }
 
-  Value operator()(const Lengths& a, const Lengths& b) const {
+  ParameterValue operator()(const Lengths& a, const Lengths& b) const {
     return Lengths{mix(a.x, b.x, parent.x), mix(a.y, b.y, parent.y)};
   }
 
-  Value operator()(const Rect& a, const Rect& b) const {
+  ParameterValue operator()(const Rect& a, const Rect& b) const {
     return Rect{mix(a.x, b.x), mix(a.y, b.y), mix(a.width, b.width), mix(a.height, b.height)};
   }
 
-  Value operator()(Numbers a, const Numbers& b) const {
+  ParameterValue operator()(NumberList a, const NumberList& b) const {
     a.resize(std::max(a.size(), b.size()), 1);  // A colour of three numbers is opaque.
     for (std::size_t i = 0; i < a.size(); ++i) a[i] = mix(a[i], i < b.size() ? b[i] : 1);
     return a;
   }
 
   /// Weighted by alpha, as in CSS, so that a fade from "transparent" does not pass through grey.
-  Value operator()(const Color& a, const Color& b) const {
+  ParameterValue operator()(const Color& a, const Color& b) const {
     const double alpha = std::lerp(a.a, b.a, share);
     const auto channel = [&](double from, double to) {
       return alpha > 0 ? std::clamp(std::lerp(from * a.a, to * b.a, share) / alpha, 0.0, 1.0)
@@ -81,13 +81,13 @@ struct Mixer {
   }
 
   template <class A, class B>
-  Value operator()(const A& a, const B& /*b*/) const {
+  ParameterValue operator()(const A& a, const B& /*b*/) const {
     return a;
   }
 };
 
 /// Which parts of a value are "auto", and so have no number to move from.
-std::array<bool, 2> automatic_parts(const Value& value) {
+std::array<bool, 2> automatic_parts(const ParameterValue& value) {
   if (const auto* lengths = std::get_if<Lengths>(&value)) {
     return {lengths->x.unit == auto_length.unit, lengths->y.unit == auto_length.unit};
   }
@@ -98,8 +98,8 @@ std::array<bool, 2> automatic_parts(const Value& value) {
 }  // namespace
 
 bool can_animate(const Parameter& parameter) {
-  using enum ValueType;
-  const ValueType type = parameter.type;
+  using enum ParameterType;
+  const ParameterType type = parameter.type;
   return type != boolean && type != choice && type != text && type != lookup_table;
 }
 
@@ -119,7 +119,7 @@ void Track::settle(std::optional<Time> end) {
       fail(here(), fmt::format("lies at {:g} s, before the keyframe ahead of it at {:g} s",
                                media::to_seconds(keyframe.at), media::to_seconds(before.at)));
     }
-    if (keyframe.ease && parameter->type == ValueType::shader_color &&
+    if (keyframe.ease && parameter->type == ParameterType::shader_color &&
         keyframe.value.index() != before.value.index())
       fail(here(),
            "cannot move between a colour in quotes and a list of numbers; write both alike");
@@ -131,11 +131,11 @@ void Track::settle(std::optional<Time> end) {
 
 bool Track::fires(Time after, Time until) const {
   return std::ranges::any_of(keyframes, [&](const Keyframe& keyframe) {
-    return keyframe.value == Value(true) && keyframe.at > after && keyframe.at <= until;
+    return keyframe.value == ParameterValue(true) && keyframe.at > after && keyframe.at <= until;
   });
 }
 
-Value Track::at(Time time, Vec2 parent) const {
+ParameterValue Track::at(Time time, Vec2 parent) const {
   const auto next = std::ranges::upper_bound(keyframes, time, {}, &Keyframe::at);
   if (next == keyframes.begin()) return next->value;
   const Keyframe& last = *std::prev(next);

@@ -30,7 +30,7 @@ inline constexpr std::array<NamedEase, 5> named_eases{{{"linear", {{0, 0, 1, 1}}
 struct Keyframe {
   Time at{};
   bool is_from_end = false;  ///< Until Track::settle.
-  Value value{};
+  ParameterValue value{};
   Ease ease = named_eases[0].ease;  ///< Of the way into this keyframe.
 };
 
@@ -46,7 +46,7 @@ struct Track {
   void settle(std::optional<Time> end);
 
   /// `parent` lets a length move between pixels and percent.
-  [[nodiscard]] Value at(Time time, Vec2 parent) const;
+  [[nodiscard]] ParameterValue at(Time time, Vec2 parent) const;
 
   /// For an event: whether a keyframe sets it between two times.
   [[nodiscard]] bool fires(Time after, Time until) const;

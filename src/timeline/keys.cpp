@@ -5,7 +5,7 @@
 namespace stagelight::timeline {
 namespace {
 
-using enum ValueType;
+using enum ParameterType;
 using media::longest_seconds;
 using media::StatedTags;
 
@@ -32,9 +32,10 @@ Property<StatedTags> tag_key(std::optional<Tag> StatedTags::* field, std::string
   for (const auto& entry : names) parameter.choices.emplace_back(entry.name);
   return {parameter,
           [field, &names](const StatedTags& tags) {
-            return tags.*field ? Value(media::name_of(names, *(tags.*field))) : Value();
+            return tags.*field ? ParameterValue(media::name_of(names, *(tags.*field)))
+                               : ParameterValue();
           },
-          [field, &names](StatedTags& tags, const Value& value) {
+          [field, &names](StatedTags& tags, const ParameterValue& value) {
             const auto* word = std::get_if<std::string>(&value);
             tags.*field = word != nullptr ? media::find_tag(names, *word) : std::nullopt;
           }};

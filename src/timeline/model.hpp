@@ -56,7 +56,7 @@ struct EffectNode {
 
 struct MeshSource {
   Animated<Mesh> mesh{};
-  Animated<View> view{};      ///< Used if the mesh has one.
+  Animated<MeshView> view{};  ///< Used if the mesh has one.
   std::vector<Node> texture;  ///< At most one.
 };
 

@@ -159,7 +159,7 @@ Effect Pictures::effect_of(const EffectNode& node, Clock own, Vec2 box) {
     shaded->clock = shader_clock(own);
     shaded->sound = sound_;
     for (const Track& track : node.effect.tracks) {
-      if (track.parameter->type == ValueType::event)
+      if (track.parameter->type == ParameterType::event)
         shaded->params[track.parameter->name] =
             track.fires(own.probe - media::frame_time(1, fps_), own.probe);
     }

@@ -25,7 +25,7 @@ std::optional<live::Kind> live_kind(std::string_view source) {
 }
 
 std::string read_text(const Json& json, const std::string& place) {
-  return std::get<std::string>(read_value(json, {.type = ValueType::text}, place));
+  return std::get<std::string>(read_value(json, {.type = ParameterType::text}, place));
 }
 
 template <class Owner>
@@ -104,7 +104,7 @@ class Reader {
   void read_keys(Object& object, std::span<const Property<Owner>> properties, Owner& fixed,
                  std::vector<Track>* tracks = nullptr) {
     for (const Property<Owner>& property : properties) {
-      const bool is_table = property.type == ValueType::lookup_table;
+      const bool is_table = property.type == ParameterType::lookup_table;
       const Json* json = object.find(property.name);
       if (json == nullptr) continue;
       const std::string place = object.place_of(property.name);
@@ -160,7 +160,7 @@ class Reader {
   void read_canvas(Object canvas) {
     model_.canvas = read_animated(canvas, canvas_properties());
     for (const Track& track : model_.canvas.tracks) {
-      if (track.parameter->type != ValueType::color) fail(track.place, "cannot be animated");
+      if (track.parameter->type != ParameterType::color) fail(track.place, "cannot be animated");
     }
     if (const Json* fps = canvas.find("fps"); fps != nullptr && *fps != "auto") {
       model_.fps = parse_frame_rate(fps->is_string() ? fps->get<std::string>() : excerpt(*fps));
@@ -347,7 +347,7 @@ class Reader {
     if (!type->inputs.empty()) object.find("inputs");
     object.finish();
     for (const Parameter& parameter : type->parameters) {
-      if (parameter.type == ValueType::lookup_table) object.require(parameter.name);
+      if (parameter.type == ParameterType::lookup_table) object.require(parameter.name);
     }
     if (!type->inputs.empty()) read_inputs(object, node, depth);
     return node;
@@ -446,7 +446,7 @@ class Reader {
     const Json* texture = object.find("texture");
     if (const Json* json = object.find("view")) {
       Object view(*json, object.place_of("view"));
-      source.view = read_animated(view, view_properties());
+      source.view = read_animated(view, mesh_view_properties());
       view.finish();
       source.mesh.fixed.view.emplace();
     }

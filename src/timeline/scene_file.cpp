@@ -285,7 +285,7 @@ void SceneFile::set(std::string_view path, std::string_view value) {
   *this = SceneFile(std::move(changed));
 }
 
-void SceneFile::set_value(std::string_view path, const Value& value) {
+void SceneFile::set_value(std::string_view path, const ParameterValue& value) {
   set(path, timeline::json_of(value).dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 

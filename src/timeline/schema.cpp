@@ -30,7 +30,7 @@ struct ToJson {
   Json operator()(const Color& color) const { return to_string(color); }
   Json operator()(const std::string& text) const { return text; }
   Json operator()(const LookupTable&) const { return nullptr; }
-  Json operator()(const Numbers& numbers) const {
+  Json operator()(const NumberList& numbers) const {
     Json list = Json::array();
     for (const double number : numbers) list.push_back(number_json(number));
     return list;
@@ -70,7 +70,7 @@ Json described(Json schema, const std::string& description) {
 }
 
 Json plain_schema(const Parameter& parameter) {
-  using enum ValueType;
+  using enum ParameterType;
   Json bounded{{"type", parameter.type == integer ? "integer" : "number"},
                {"minimum", number_json(parameter.min)},
                {"maximum", number_json(parameter.max)}};
@@ -154,7 +154,7 @@ Json mesh_schema() {
   keys["uvs"] = described(list_of(list_of(of_type("number"), 2)),
                           "For each position, fractions of the texture.");
   keys["texture"] = reference("layer");
-  keys["view"] = described(closed_object(properties_of(view_properties(), Motion::animated)),
+  keys["view"] = described(closed_object(properties_of(mesh_view_properties(), Motion::animated)),
                            "A perspective camera.");
   return described(closed_object(keys, {"positions"}), "Points, lines or triangles.");
 }
@@ -240,7 +240,7 @@ Json layer_schema() {
   return layer;
 }
 
-std::string_view type_name(ValueType type) {
+std::string_view type_name(ParameterType type) {
   constexpr std::array names{"boolean", "number",   "integer", "quarter turns", "pair",
                              "scale",   "position", "size",    "rectangle",     "color",
                              "choice",  "text",     "file",    "bool",          "event",
@@ -249,13 +249,13 @@ std::string_view type_name(ValueType type) {
 }
 
 bool has_range(const Parameter& parameter) {
-  return can_animate(parameter) && parameter.type != ValueType::color &&
+  return can_animate(parameter) && parameter.type != ParameterType::color &&
          !std::holds_alternative<bool>(parameter.default_value) &&
          parameter.min >= Parameter{}.min && parameter.max < Parameter{}.max;
 }
 
 std::string values_of(const Parameter& parameter) {
-  if (parameter.type == ValueType::choice)
+  if (parameter.type == ParameterType::choice)
     return fmt::format("{}", fmt::join(parameter.choices, ", "));
   const std::string_view type = type_name(parameter.type);
   return has_range(parameter) ? fmt::format("{}, {} to {}", type, parameter.min, parameter.max)
@@ -313,8 +313,8 @@ Json shader_json(const ShaderInfo& info) {
               {"parameters", Json::array()}};
   for (const ShaderInfo::Input& input : info.inputs) shader["inputs"].push_back(input.name);
   for (const Parameter& parameter : info.parameters) {
-    using enum ValueType;
-    const ValueType type = parameter.type;
+    using enum ParameterType;
+    const ParameterType type = parameter.type;
     const auto bound = [&](double value) {
       const bool is_stated =
           std::abs(value) < std::numeric_limits<int>::max() && type != toggle && type != event;
@@ -353,12 +353,12 @@ are canvas pixels before the layer's `scale`. Every number, pair and colour take
 
 }  // namespace
 
-Json timeline::json_of(const Value& value) { return std::visit(ToJson{}, value); }
+Json timeline::json_of(const ParameterValue& value) { return std::visit(ToJson{}, value); }
 
 std::string scene_schema() {
   Json canvas = properties_of(canvas_properties(), Motion::fixed);
   for (const Parameter& parameter : canvas_properties()) {
-    if (parameter.type == ValueType::color)
+    if (parameter.type == ParameterType::color)
       canvas[parameter.name] = schema_of(parameter, Motion::animated);
   }
   canvas["size"]["anyOf"][0]["items"].update(

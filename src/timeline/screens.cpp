@@ -144,7 +144,7 @@ void find_screens(Model& model, const Findings& earlier, const Log& log) {
     for (auto effect = node.effects.begin(); effect != node.effects.end();) {
       auto* key = std::get_if<ChromaKey>(&effect->effect.fixed);
       const auto is_color = [](const Track& track) {
-        return track.parameter->type == ValueType::color;
+        return track.parameter->type == ParameterType::color;
       };
       // A colour that moves is followed as it is given.
       const bool measures = key != nullptr && std::ranges::none_of(effect->effect.tracks, is_color);

@@ -1,6 +1,7 @@
 #include <mutex>
 #include <set>
 
+#include "access.hpp"
 #include "media/network.hpp"
 #include "timeline/place.hpp"
 #include "timeline/schedule.hpp"
@@ -66,7 +67,7 @@ Model timeline::prepare(const SceneFile& file, const TimelineOptions& options,
   TimelineOptions own = options;
   own.log = earlier != nullptr ? earlier->log : without_repeats(options.log);
   return at_place(file.name(), [&] {
-    Model model = read_model(file.document(), own, findings);
+    Model model = read_model(detail::Access::inside(file), own, findings);
     model.log = own.log;
     model.output = schedule(model, options, earlier);
     find_screens(model, findings, own.log);

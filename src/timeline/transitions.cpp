@@ -16,7 +16,7 @@ bool covers_box(const Layer& layer, Vec2 box) {
   if (const auto* color = std::get_if<Color>(&layer.source)) return color->a == 1;
   const auto* frame = std::get_if<Frame>(&layer.source);
   if (frame == nullptr || !*frame ||
-      (traits(frame->format()).has_alpha && frame->info().alpha != Alpha::opaque)) {
+      (format_traits(frame->format()).has_alpha && frame->info().alpha != Alpha::opaque)) {
     return false;
   }
   const Vec2 size = natural_size(frame->info());

@@ -16,8 +16,9 @@ bool is_number_list(const Json& json) {
          std::all_of(json.begin(), json.end(), [](const Json& item) { return item.is_number(); });
 }
 
-std::optional<Value> number_list(const Json& json) {
-  return is_number_list(json) ? std::optional<Value>(json.get<Numbers>()) : std::nullopt;
+std::optional<ParameterValue> number_list(const Json& json) {
+  return is_number_list(json) ? std::optional<ParameterValue>(json.get<NumberList>())
+                              : std::nullopt;
 }
 
 template <std::size_t count>
@@ -37,7 +38,7 @@ std::optional<Length> length(const Json& json) {
   return percent(share);
 }
 
-std::optional<Value> lengths(const Json& json) {
+std::optional<ParameterValue> lengths(const Json& json) {
   if (json == "auto") return Lengths{auto_length, auto_length};
   if (!json.is_array() || json.size() != 2) return std::nullopt;
   const auto x = length(json[0]);
@@ -47,8 +48,8 @@ std::optional<Value> lengths(const Json& json) {
 }
 
 /// Nothing if `json` has the wrong form.
-std::optional<Value> parse_value(const Json& json, ValueType type) {
-  using enum ValueType;
+std::optional<ParameterValue> parse_value(const Json& json, ParameterType type) {
+  using enum ParameterType;
   switch (type) {
     case boolean:
     case toggle:
@@ -93,7 +94,7 @@ std::optional<Value> parse_value(const Json& json, ValueType type) {
 }
 
 std::string form_of(const Parameter& parameter) {
-  using enum ValueType;
+  using enum ParameterType;
   switch (parameter.type) {
     case boolean:
     case toggle:
@@ -180,13 +181,13 @@ std::string excerpt(const Json& json) {
   return text.substr(0, cut) + "...";
 }
 
-Value read_value(const Json& json, const Parameter& parameter, const std::string& place) {
+ParameterValue read_value(const Json& json, const Parameter& parameter, const std::string& place) {
   if (parameter.is_optional && json == "auto") return {};
   const auto value = parse_value(json, parameter.type);
   if (!value) fail(place, fmt::format("must be {}, not {}", form_of(parameter), excerpt(json)));
-  if (parameter.type == ValueType::lookup_table) return *value;
+  if (parameter.type == ParameterType::lookup_table) return *value;
   if (const std::string fault = find_fault(parameter, *value); !fault.empty()) {
-    fail(place, parameter.type == ValueType::choice
+    fail(place, parameter.type == ParameterType::choice
                     ? unknown("value", std::get<std::string>(*value), parameter.choices)
                     : fault);
   }

@@ -4,9 +4,10 @@
 
 namespace stagelight::vulkan {
 
-std::vector<Device> list_devices() { return {}; }
+std::vector<DeviceInfo> list_devices() { return {}; }
 
-std::unique_ptr<plan::Engine> make_engine(const RendererOptions& /*options*/) {
+std::unique_ptr<plan::Engine> make_engine(const RendererOptions& /*options*/,
+                                          const detail::TestSwitches& /*switches*/) {
   throw Error(ErrorCode::no_device,
               "this build of Stagelight leaves out Vulkan. Build with -DSTAGELIGHT_VULKAN=ON" +
                   std::string(cpu_advice));

@@ -208,22 +208,24 @@ std::vector<vk::raii::PhysicalDevice> usable_devices(const vk::raii::Instance& i
   return usable;
 }
 
-Device describe(const vk::raii::PhysicalDevice& physical) {
+DeviceInfo describe(const vk::raii::PhysicalDevice& physical) {
   const auto chain =
-      physical.getProperties2<vk::PhysicalDeviceProperties2, vk::PhysicalDeviceDriverProperties>();
+      physical.getProperties2<vk::PhysicalDeviceProperties2, vk::PhysicalDeviceDriverProperties,
+                              vk::PhysicalDeviceIDProperties>();
   const vk::PhysicalDeviceProperties& properties =
       chain.get<vk::PhysicalDeviceProperties2>().properties;
   const auto& driver = chain.get<vk::PhysicalDeviceDriverProperties>();
   return {Backend::vulkan, properties.deviceName.data(),
           fmt::format("{} {}", driver.driverName.data(), driver.driverInfo.data()),
-          properties.deviceType == vk::PhysicalDeviceType::eCpu};
+          properties.deviceType == vk::PhysicalDeviceType::eCpu,
+          chain.get<vk::PhysicalDeviceIDProperties>().deviceUUID};
 }
 
 }  // namespace
 
-Context::Context(const RendererOptions& options)
+Context::Context(const RendererOptions& options, Fault injected_fault)
     : borrowed_(options.vulkan_device),
-      injected_fault_(options.inject_fault),
+      injected_fault_(injected_fault),
       log_(options.validate_vulkan ? options.log : Log{}),
       loader_(borrowed_ ? loader_of(borrowed_->get_instance_proc_addr) : open_loader()) {
   borrowed_ ? borrow_device() : make_device(options);
@@ -250,8 +252,10 @@ void Context::borrow_device() {
   disarm(device.getDispatcher()->vkDestroyDevice);
   if (device.getDispatcher()->vkWaitSemaphores == nullptr)
     throw Error(ErrorCode::no_device, "the Vulkan instance must be made for version 1.2 or later");
-  for (Queue* queue : {&upload, &compute, &download})
-    *queue = {family, device.getQueue(family, handles_.queue_index)};
+  const vk::DeviceQueueInfo2 which{.flags = vk::DeviceQueueCreateFlags(handles_.queue_create_flags),
+                                   .queueFamilyIndex = family,
+                                   .queueIndex = handles_.queue_index};
+  for (Queue* queue : {&upload, &compute, &download}) *queue = {family, device.getQueue2(which)};
 }
 
 void Context::make_device(const RendererOptions& options) {
@@ -359,8 +363,8 @@ Error translated(const vk::SystemError& error) {
   return {ErrorCode::no_device, fmt::format("the Vulkan driver failed: {}", error.what())};
 }
 
-std::vector<Device> list_devices() {
-  std::vector<Device> found;
+std::vector<DeviceInfo> list_devices() {
+  std::vector<DeviceInfo> found;
   try {
     const vk::raii::Context loader = open_loader();
     const vk::raii::Instance instance = make_instance(loader, false);

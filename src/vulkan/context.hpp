@@ -5,11 +5,14 @@
 #include <mutex>
 #include <vector>
 
+#include "plan/test_switches.hpp"
 #include "vulkan/api.hpp"
 // After api.hpp, which decides what Vulkan's own header declares.
 #include "stagelight/vulkan.hpp"
 
 namespace stagelight::vulkan {
+
+using detail::Fault;
 
 struct Queue {
   std::uint32_t family = 0;
@@ -21,7 +24,7 @@ struct Queue {
 class Context {
  public:
   /// Throws ErrorCode::no_device, and says what to install.
-  explicit Context(const RendererOptions& options);
+  Context(const RendererOptions& options, Fault injected_fault);
 
   /// Waits for a timeline semaphore, but not past the time limit. Throws ErrorCode::device_lost,
   /// and once it has, waits no more.
@@ -53,7 +56,7 @@ class Context {
   vk::raii::DebugUtilsMessengerEXT messenger_ = nullptr;
 
  public:
-  Device description;
+  DeviceInfo description;
   vk::raii::PhysicalDevice physical = nullptr;
   vk::raii::Device device = nullptr;
   /// Without a family for transfers, all three are one queue.

@@ -102,8 +102,8 @@ struct DispatchWriter::Frame {
   }
 };
 
-template <class Value>
-Address DispatchWriter::append(std::span<const Value> values) {
+template <class ParameterValue>
+Address DispatchWriter::append(std::span<const ParameterValue> values) {
   const std::size_t offset = block_.size();
   const std::span bytes = std::as_bytes(values);
   block_.insert(block_.end(), bytes.begin(), bytes.end());

@@ -87,11 +87,11 @@ class DispatchWriter {
   int bin(std::span<const plan::Draw> draws, Size size, Size bins);
 
   /// These give and take offsets within the block; `note_offset` marks one to become an address.
-  template <class Value>
-  Address append(std::span<const Value> values);
-  template <class Value>
-  Address append(const Value& value) {
-    return append(std::span<const Value>(&value, 1));
+  template <class ParameterValue>
+  Address append(std::span<const ParameterValue> values);
+  template <class ParameterValue>
+  Address append(const ParameterValue& value) {
+    return append(std::span<const ParameterValue>(&value, 1));
   }
   void note_offset(Address at) { offsets_.push_back(at); }
 

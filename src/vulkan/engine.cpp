@@ -16,7 +16,7 @@ namespace {
 using Stage = vk::PipelineStageFlagBits;
 using Access = vk::AccessFlagBits;
 
-class Job final : public PendingFrame::Job {
+class Job final : public detail::Job {
  public:
   /// `read_back` is the staging memory of a frame on the host.
   Job(Frame frame, Milestone done, Lease read_back)
@@ -54,10 +54,10 @@ void copy(const vk::raii::CommandBuffer& commands, const Slab& from, std::size_t
 /// read-back. Memory returns to its pool only once the host has seen its last user finish.
 class Engine final : public OpenEngine {
  public:
-  explicit Engine(const RendererOptions& options)
-      : context_(SpareDevices::context_for(options)),
+  Engine(const RendererOptions& options, const detail::TestSwitches& switches)
+      : context_(SpareDevices::context_for(options, switches.fault)),
         device_pool_(make_device_pool(context_)),
-        staging_pool_(make_staging_pool(context_, options.emulate_incoherent_memory)),
+        staging_pool_(make_staging_pool(context_, switches.emulates_incoherent_memory)),
         pipelines_(*context_, options.cache_directory, options.frames_in_flight),
         uploads_(context_, context_->upload, options.frames_in_flight),
         passes_(context_, context_->compute, options.frames_in_flight),
@@ -80,7 +80,7 @@ class Engine final : public OpenEngine {
     return true;
   }
 
-  std::shared_ptr<PendingFrame::Job> submit(std::shared_ptr<const plan::Graph> graph) override {
+  std::shared_ptr<detail::Job> submit(std::shared_ptr<const plan::Graph> graph) override {
     return in_next_slot([&] { return render(*graph, nullptr); });
   }
 
@@ -101,13 +101,14 @@ class Engine final : public OpenEngine {
       latest_ = errands_.submit_between(errand.wait, errand.signal);
       running_.push_back({latest_, errand.copied});
       if (errand.copied)
-        counters_.bytes_copied_on_device += errand.copied.device_storage()->packing.bytes;
+        counters_.bytes_copied_on_device += storage_of(errand.copied)->packing.bytes;
       return latest_;
     });
   }
 
   PendingFrame when_done(Frame frame) override {
-    return PendingFrame(std::make_shared<Job>(std::move(frame), latest_, nullptr));
+    return detail::Access::make<PendingFrame>(
+        std::make_shared<Job>(std::move(frame), latest_, nullptr));
   }
 
   [[nodiscard]] const std::shared_ptr<const Context>& context() const override { return context_; }
@@ -116,7 +117,7 @@ class Engine final : public OpenEngine {
     image::check(info);
     const image::Packing packing(image::layout_of(info.format), info.size);
     const Lease memory = translating_errors([&] { return device_pool_->acquire(packing.bytes); });
-    return Frame::on_device(info, std::make_shared<DeviceStorage>(DeviceStorage{memory, packing}));
+    return frame_in({memory, packing}, info);
   }
 
   std::shared_ptr<std::byte> lend(std::size_t bytes) override {
@@ -127,8 +128,7 @@ class Engine final : public OpenEngine {
   Frame upload(const Frame& frame) override {
     if (frame.residency() == Residency::device) return frame;
     return in_next_slot([&] {
-             const Frame sent =
-                 Frame::on_device(frame.info(), std::make_shared<DeviceStorage>(send(frame)));
+             const Frame sent = frame_in(send(frame), frame.info());
              return std::make_shared<Job>(sent, uploads_.submit(), nullptr);
            })
         ->wait();
@@ -137,14 +137,14 @@ class Engine final : public OpenEngine {
   Frame download(const Frame& frame) override {
     if (frame.residency() == Residency::host) return frame;
     return in_next_slot([&] {
-             DeviceStorage storage = own_storage(*frame.device_storage());
+             DeviceStorage storage = own_storage(frame);
              if (!guests_.empty()) storage = pooled_copy(frame);
              return read_back(frame.info(), storage, latest_);
            })
         ->wait();
   }
 
-  [[nodiscard]] const Device& device() const override { return context_->description; }
+  [[nodiscard]] const DeviceInfo& device() const override { return context_->description; }
 
   [[nodiscard]] RendererCounters counters() const override {
     RendererCounters result = counters_;
@@ -165,7 +165,7 @@ class Engine final : public OpenEngine {
   struct Slot {
     std::array<Milestone, 3> ends;
     std::vector<std::shared_ptr<const void>> memory;
-    std::vector<Frame> lent_frames;
+    std::vector<Frame> frames;
   };
 
   template <class Work>
@@ -175,7 +175,7 @@ class Engine final : public OpenEngine {
       slot_index_ = (slot_index_ + 1) % static_cast<int>(slots_.size());
       for (const Milestone& end : slot().ends) end.wait();
       slot().memory.clear();
-      slot().lent_frames.clear();
+      slot().frames.clear();
       forget_finished_errands();
       guests_.clear();
       try {
@@ -203,6 +203,11 @@ class Engine final : public OpenEngine {
     return lease;
   }
 
+  DeviceStorage own_storage(const Frame& frame) {
+    slot().frames.push_back(frame);
+    return own_storage(*storage_of(frame));
+  }
+
   DeviceStorage own_storage(const DeviceStorage& storage) {
     const Slab* slab = storage.memory->slab;
     if (slab->context != context_) {
@@ -217,10 +222,10 @@ class Engine final : public OpenEngine {
 
   /// Of a guest, for the download lane, which may not touch that.
   DeviceStorage pooled_copy(const Frame& frame) {
-    const auto& [from, old] = *frame.device_storage();
+    const auto& [from, old] = *storage_of(frame);
     image::Packing packing;
     std::vector<vk::BufferCopy> planes;
-    for (int i = 0; i < traits(frame.format()).planes; ++i) {
+    for (int i = 0; i < format_traits(frame.format()).planes; ++i) {
       packing.offsets[i] = packing.bytes;
       packing.strides[i] = old.strides[i];
       planes.push_back({old.offsets[i], packing.bytes,
@@ -285,7 +290,7 @@ class Engine final : public OpenEngine {
            to->offset + packing.offsets[i], lengths[i]);
       counters_.bytes_uploaded += lengths[i];
     }
-    slot().lent_frames.push_back(frame);
+    slot().frames.push_back(frame);
     return DeviceStorage{to, packing};
   }
 
@@ -323,8 +328,8 @@ class Engine final : public OpenEngine {
     const std::vector<plan::ImageId> order = graph.schedule([&](plan::ImageId id) {
       const plan::Image& image = graph.images[id];
       if (const auto* frame = std::get_if<Frame>(&image.origin)) {
-        place(id, frame->device_storage()
-                      ? own_storage(*frame->device_storage())
+        place(id, storage_of(*frame) != nullptr
+                      ? own_storage(*frame)
                       : images_.find_or(image.key, [&] { return send(*frame); }));
       } else if (const DeviceStorage* kept = images_.find(image.key)) {
         place(id, *kept);
@@ -396,8 +401,7 @@ class Engine final : public OpenEngine {
 
     const FrameInfo info = frame_info(graph.output);
     if (graph.output.residency == Residency::host) return read_back(info, output, latest_);
-    return std::make_shared<Job>(Frame::on_device(info, std::make_shared<DeviceStorage>(output)),
-                                 latest_, nullptr);
+    return std::make_shared<Job>(frame_in(output, info), latest_, nullptr);
   }
 
   std::shared_ptr<const Context> context_;
@@ -425,8 +429,9 @@ class Engine final : public OpenEngine {
 
 }  // namespace
 
-std::unique_ptr<plan::Engine> make_engine(const RendererOptions& options) {
-  return translating_errors([&] { return std::make_unique<Engine>(options); });
+std::unique_ptr<plan::Engine> make_engine(const RendererOptions& options,
+                                          const detail::TestSwitches& switches) {
+  return translating_errors([&] { return std::make_unique<Engine>(options, switches); });
 }
 
 }  // namespace stagelight::vulkan

@@ -8,9 +8,10 @@ namespace stagelight::vulkan {
 inline constexpr std::string_view cpu_advice = "; or use the cpu back end";
 
 /// The usable devices, best first. Empty if Vulkan is not installed.
-std::vector<Device> list_devices();
+std::vector<DeviceInfo> list_devices();
 
 /// On the best device; for Backend::automatic, never a software one. Throws ErrorCode::no_device.
-std::unique_ptr<plan::Engine> make_engine(const RendererOptions& options);
+std::unique_ptr<plan::Engine> make_engine(const RendererOptions& options,
+                                          const detail::TestSwitches& switches = {});
 
 }  // namespace stagelight::vulkan

@@ -16,9 +16,9 @@ namespace {
 using Layout = vk::ImageLayout;
 using HandleType = vk::ExternalMemoryHandleTypeFlagBits;
 
-constexpr vk::BufferUsageFlags guest_usage = vk::BufferUsageFlagBits::eStorageBuffer |
-                                             vk::BufferUsageFlagBits::eShaderDeviceAddress |
-                                             vk::BufferUsageFlagBits::eTransferSrc;
+constexpr vk::BufferUsageFlags guest_usage =
+    vk::BufferUsageFlagBits::eStorageBuffer | vk::BufferUsageFlagBits::eShaderDeviceAddress |
+    vk::BufferUsageFlagBits::eTransferSrc | vk::BufferUsageFlagBits::eTransferDst;
 
 /// A plane is copied as texels of this size: a sample, a pair of them or a pixel.
 int texel_bytes(const image::Layout& layout, int plane) {
@@ -28,7 +28,7 @@ int texel_bytes(const image::Layout& layout, int plane) {
 void check(const VulkanImage& image, PixelFormat format, Direction direction) {
   const auto is_set = [](VkImage one) { return one != VK_NULL_HANDLE; };
   const auto count = std::ranges::find_if_not(image.images, is_set) - image.images.begin();
-  const FormatTraits& kind = traits(format);
+  const FormatTraits& kind = format_traits(format);
   const bool may_be_one = vulkan_format(format) != VK_FORMAT_UNDEFINED;
   if (count != kind.planes && (count != 1 || !may_be_one)) {
     throw Error(ErrorCode::usage,
@@ -66,7 +66,7 @@ void record_copy(const Context& context, const vk::raii::CommandBuffer& commands
     change(before, before, image.queue_family, own_family);
   change(before, during);
 
-  const auto& [memory, packing] = *frame.device_storage();
+  const auto& [memory, packing] = *storage_of(frame);
   const image::Layout& layout = image::layout_of(frame.format());
   const bool is_multi_planar = layout.traits.planes > 1 && image.images[1] == VK_NULL_HANDLE;
   for (int i = 0; i < layout.traits.planes; ++i) {
@@ -133,8 +133,7 @@ Frame guest_frame(const FrameInfo& info, const image::Packing& packing, Slab sla
   slab.is_guest = true;
   slab.address = slab.context->device.getBufferAddress({.buffer = slab.handle});
   const std::shared_ptr<Guest> guest(new Guest{std::move(owner), std::move(slab)});
-  return Frame::on_device(
-      info, std::make_shared<DeviceStorage>(DeviceStorage{{guest, &guest->piece}, packing}));
+  return frame_in({{guest, &guest->piece}, packing}, info);
 }
 
 /// A buffer, as yet without memory.
@@ -192,6 +191,17 @@ struct ExternalBuffer {
   bool must_be_dedicated = false;
 };
 
+const DeviceStorage& guest_storage(const OpenEngine& engine, const Frame& target) {
+  const DeviceStorage* storage = storage_of(target);
+  if (storage == nullptr || !storage->memory->slab->is_guest ||
+      storage->memory->slab->context != engine.context()) {
+    throw Error(
+        ErrorCode::usage,
+        "a target comes from this renderer's wrap_vulkan_buffer, import_memory or export_memory");
+  }
+  return *storage;
+}
+
 SemaphoreValue checked(VkSemaphore semaphore, std::uint64_t value) {
   if (semaphore == VK_NULL_HANDLE) throw Error(ErrorCode::usage, "the semaphore is null");
   return {vk::Semaphore(semaphore), value};
@@ -200,7 +210,7 @@ SemaphoreValue checked(VkSemaphore semaphore, std::uint64_t value) {
 }  // namespace
 
 OpenEngine& engine_of(const Renderer& renderer) {
-  auto* engine = dynamic_cast<OpenEngine*>(renderer.state().engine.get());
+  auto* engine = dynamic_cast<OpenEngine*>(detail::Access::inside(renderer).engine.get());
   if (engine == nullptr) {
     throw Error(ErrorCode::usage,
                 "this renderer runs on the CPU; make one for Backend::vulkan or on your device");
@@ -210,7 +220,7 @@ OpenEngine& engine_of(const Renderer& renderer) {
 
 plan::Graph plan_for(Renderer& renderer, const Scene& scene, Output output) {
   output.residency = Residency::device;
-  return plan::make_graph(scene, output, renderer.state().memory);
+  return plan::make_graph(scene, output, detail::Access::inside(renderer).memory);
 }
 
 void require_extension(const Context& context, std::string_view name, std::string_view purpose) {
@@ -276,7 +286,7 @@ VkFormat vulkan_format(PixelFormat format) {
       {p010, VK_FORMAT_G10X6_B10X6R10X6_2PLANE_420_UNORM_3PACK16},
       {p016, VK_FORMAT_G16_B16R16_2PLANE_420_UNORM},
   }};
-  if (traits(format).planes == 1) return vulkan_format(format, 0);
+  if (format_traits(format).planes == 1) return vulkan_format(format, 0);
   for (const auto& [ours, theirs] : multi_planar) {
     if (ours == format) return theirs;
   }
@@ -322,25 +332,34 @@ Frame wrap_vulkan_buffer(Renderer& renderer, const FrameInfo& info, const Vulkan
                      std::move(owner));
 }
 
+PendingFrame copy_vulkan_image(Renderer& renderer, const VulkanImage& image, const Frame& target) {
+  OpenEngine& engine = engine_of(renderer);
+  const std::array<const Slab*, 1> guests{guest_storage(engine, target).memory->slab};
+  Errand errand = copy_errand(*engine.context(), target, Direction::from_image, image);
+  errand.record = [guests, copy = errand.record](const vk::raii::CommandBuffer& commands) {
+    take_turn(commands, Turn::ours, guests);
+    copy(commands);
+    take_turn(commands, Turn::theirs, guests);
+  };
+  engine.run(errand);
+  return engine.when_done(target);
+}
+
 PendingFrame submit_to(Renderer& renderer, const Scene& scene, const Output& output,
                        const Frame& target) {
   OpenEngine& engine = engine_of(renderer);
-  const std::shared_ptr<DeviceStorage>& storage = target.device_storage();
-  if (!storage || !storage->memory->slab->is_guest) {
-    throw Error(ErrorCode::usage,
-                "a target comes from wrap_vulkan_buffer, import_memory or export_memory");
-  }
+  const DeviceStorage* storage = &guest_storage(engine, target);
   if (target.size() != output.size || target.format() != output.format)
     throw Error(ErrorCode::usage, "the target's size and format must be the output's");
   const plan::Graph graph = plan_for(renderer, scene, output);
   for (const plan::Image& image : graph.images) {
     const auto* source = std::get_if<Frame>(&image.origin);
-    if (source != nullptr && source->device_storage() &&
-        source->device_storage()->memory == storage->memory) {
+    if (source != nullptr && storage_of(*source) != nullptr &&
+        storage_of(*source)->memory == storage->memory) {
       throw Error(ErrorCode::usage, "a scene cannot show the frame that it is rendered into");
     }
   }
-  return engine.when_done(engine.start(graph, storage.get()));
+  return engine.when_done(engine.start(graph, storage));
 }
 
 Frame import_memory(Renderer& renderer, const FrameInfo& info, const ExternalMemory& memory) {
@@ -369,7 +388,7 @@ Frame import_memory(Renderer& renderer, const FrameInfo& info, const ExternalMem
   });
 }
 
-ExportedFrame export_memory(Renderer& renderer, const FrameInfo& info,
+ExportedFrame export_memory(const Renderer& renderer, const FrameInfo& info,
                             VkExternalMemoryHandleTypeFlagBits type) {
   image::check(info);
   const image::Packing packing(image::layout_of(info.format), info.size);

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "access.hpp"
 #include "image/pool.hpp"
 #include "vulkan/context.hpp"
 
@@ -55,10 +56,25 @@ inline vk::DeviceAddress address_of(const Lease& lease) {
 
 }  // namespace vulkan
 
-class DeviceStorage {
+class detail::DeviceStorage {
  public:
   vulkan::Lease memory;
   image::Packing packing;
 };
+
+namespace vulkan {
+
+using detail::DeviceStorage;
+
+/// Null for a frame on the host.
+inline const DeviceStorage* storage_of(const Frame& frame) {
+  return detail::Access::inside(frame).get();
+}
+
+inline Frame frame_in(DeviceStorage storage, const FrameInfo& info) {
+  return detail::Access::make<Frame>(info, std::make_shared<DeviceStorage>(std::move(storage)));
+}
+
+}  // namespace vulkan
 
 }  // namespace stagelight

@@ -10,14 +10,14 @@ namespace stagelight::vulkan {
 /// destroyed, but kept for later renderers.
 class SpareDevices {
  public:
-  static std::shared_ptr<const Context> context_for(const RendererOptions& options) {
+  static std::shared_ptr<const Context> context_for(const RendererOptions& options, Fault fault) {
     const bool is_plain = !options.vulkan_device && options.vulkan_instance_extensions.empty() &&
-                          !options.validate_vulkan && options.inject_fault == Fault::none &&
+                          !options.validate_vulkan && fault == Fault::none &&
                           !options.timeout_seconds;
-    if (!is_plain) return std::make_shared<const Context>(options);
+    if (!is_plain) return std::make_shared<const Context>(options, fault);
     static auto* const spares = new SpareDevices;  // Frames may outlive static objects.
     std::unique_ptr<const Context> context = spares->take();
-    if (!context) context = std::make_unique<const Context>(options);
+    if (!context) context = std::make_unique<const Context>(options, fault);
     constexpr std::uint32_t nvidia = 0x10de;
     if (context->physical.getProperties().vendorID != nvidia) return context;
     spares->note_use();

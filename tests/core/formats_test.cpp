@@ -17,7 +17,7 @@ TEST_P(EveryBackend, EveryFormatPassesThroughUntouched) {
         return channel == 3 ? largest_code(format, 3) : source(channel, x, y);
       };
       EXPECT_TRUE(is_near(render(Layer{.source = frame}, {size, format}), expected, 0))
-          << traits(format).name;
+          << format_traits(format).name;
     }
   }
 }
@@ -38,16 +38,16 @@ TEST_P(EveryBackend, RepacksWithoutChangingCodes) {
       return channel == 3 ? 255 : source(channel, x, y);
     };
     EXPECT_TRUE(is_near(render(Layer{.source = frame}, {frame.size(), to}), expected, 0))
-        << traits(from).name;
+        << format_traits(from).name;
   }
 }
 
 /// A colour's codes, with straight alpha.
 std::array<double, 4> codes_for(PixelFormat format, const oracle::Triple& rgb, double alpha) {
   std::array<double, 4> result{0, 0, 0, alpha * largest_code(format, 3)};
-  const oracle::Triple yuv = oracle::Yuv{.bits = traits(format).bits}.from_rgb(rgb);
+  const oracle::Triple yuv = oracle::Yuv{.bits = format_traits(format).bits}.from_rgb(rgb);
   for (int i = 0; i < 3; ++i) {
-    result[i] = traits(format).is_yuv ? yuv[i] : rgb[i] * largest_code(format, i);
+    result[i] = format_traits(format).is_yuv ? yuv[i] : rgb[i] * largest_code(format, i);
     if (format == PixelFormat::rgba16f) result[i] = oracle::srgb_decode(rgb[i]);
   }
   return result;
@@ -55,17 +55,17 @@ std::array<double, 4> codes_for(PixelFormat format, const oracle::Triple& rgb, d
 
 TEST_P(EveryBackend, EveryFormatMeansTheSameColour) {
   for (const PixelFormat format : pixel_formats()) {
-    const double alpha = traits(format).has_alpha ? 2.0 / 3 : 1;
+    const double alpha = format_traits(format).has_alpha ? 2.0 / 3 : 1;
     const std::array<double, 4> stored = codes_for(format, {0.8, 0.4, 0.2}, alpha);
     const double tolerance = format == PixelFormat::rgba16f ? 0.001 : 0.51;
     EXPECT_TRUE(is_flat(render(Layer{.source = Color{0.8, 0.4, 0.2, alpha}}, {{37, 5}, format}),
                         stored, tolerance))
-        << traits(format).name;
+        << format_traits(format).name;
     for (const Size size : {Size{37, 5}, Size{50, 9}}) {
       const Layer layer{.source = flat_frame({.size = {37, 5}, .format = format}, stored),
                         .fit = Fit::stretch};
       EXPECT_TRUE(is_flat(render(layer, rgba8(size)), {204, 102, 51, 255 * alpha}, 1.01))
-          << traits(format).name;
+          << format_traits(format).name;
     }
   }
 }
@@ -174,8 +174,8 @@ TEST_P(EveryBackend, UntouchedStaysUntouched) {
     const CodeAt from_under = code_reader(under);
     const CodeAt from_tile = code_reader(tile);
     const auto expected = [&](int channel, int x, int y) {
-      const int across = channel == 0 ? 1 : 1 << traits(format).chroma_shift_x;
-      const int down = channel == 0 ? 1 : 1 << traits(format).chroma_shift_y;
+      const int across = channel == 0 ? 1 : 1 << format_traits(format).chroma_shift_x;
+      const int down = channel == 0 ? 1 : 1 << format_traits(format).chroma_shift_y;
       const auto inside = [&](Rect rect) {
         return x * across >= rect.x && x * across < rect.x + rect.width && y * down >= rect.y &&
                y * down < rect.y + rect.height;
@@ -184,7 +184,8 @@ TEST_P(EveryBackend, UntouchedStaysUntouched) {
       return inside({39, 29, 59, 24}) || inside({194, 62, 2, 22}) ? anything
                                                                   : from_under(channel, x, y);
     };
-    EXPECT_TRUE(is_near(render(scene, {under.size(), format}), expected, 0)) << traits(format).name;
+    EXPECT_TRUE(is_near(render(scene, {under.size(), format}), expected, 0))
+        << format_traits(format).name;
   }
 }
 

@@ -146,7 +146,7 @@ TEST_P(EveryBackend, ResamplesByItsKernel) {
             render(Layer{.source = frame, .fit = Fit::stretch, .resample = kernel.resample},
                    {size, format});
         EXPECT_TRUE(is_near(codes(out, 0), expected, 0.5 + largest / 4000))
-            << traits(format).name << " " << size.width;
+            << format_traits(format).name << " " << size.width;
       }
     }
   }

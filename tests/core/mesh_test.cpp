@@ -2,7 +2,9 @@
 
 #include <numeric>
 
+#include "access.hpp"
 #include "oracle.hpp"
+#include "plan/test_switches.hpp"
 #include "raster_test.hpp"
 
 namespace stagelight::test {
@@ -206,7 +208,8 @@ TEST_F(VulkanMesh, WithAViewTheNearerHidesTheFarther) {
     }
     for (const double yaw : {0, 180}) {
       const Frame frame = render(
-          {.source = Mesh{Geometry(vertices), primitive, {}, 10, true, View{.yaw = yaw}}}, size);
+          {.source = Mesh{Geometry(vertices), primitive, {}, 10, true, MeshView{.yaw = yaw}}},
+          size);
       EXPECT_EQ(codes(frame, 0).at(35, 18), yaw == 0 ? 255 : 0);
       EXPECT_EQ(codes(frame, 2).at(35, 18), yaw == 0 ? 0 : 255);
     }
@@ -215,7 +218,7 @@ TEST_F(VulkanMesh, WithAViewTheNearerHidesTheFarther) {
 
 TEST_F(VulkanMesh, AViewIsAPinholeCamera) {
   const std::vector<Vertex> point{{{0.5F, 0.3F, -0.4F}}};
-  const View view{.eye = {0, 0, 2}, .fov = 60, .yaw = 35, .pitch = 20};
+  const MeshView view{.eye = {0, 0, 2}, .fov = 60, .yaw = 35, .pitch = 20};
   const Vec2 seen = centroid(codes(
       render({.source = Mesh{Geometry(point), Primitive::points, {}, 5, true, view}}, size), 3));
   const Vec2 expected = projected({0.5, 0.3, -0.4}, 35, 20, 2, 60, size);
@@ -226,7 +229,7 @@ TEST_F(VulkanMesh, AViewIsAPinholeCamera) {
 TEST_F(VulkanMesh, ALineThatPassesBehindTheEyeIsCut) {
   const std::vector<Vertex> ends{{{0, -0.5F, 0}}, {{0, -0.5F, 9}}};
   const Codes alpha = codes(
-      render({.source = Mesh{Geometry(ends), Primitive::lines, {}, 2, true, View{}}}, size), 3);
+      render({.source = Mesh{Geometry(ends), Primitive::lines, {}, 2, true, MeshView{}}}, size), 3);
   const double start = projected({0, -0.5, 0}, 0, 0, 3, 45, size).y;
   EXPECT_TRUE(is_near(
       alpha,
@@ -237,7 +240,7 @@ TEST_F(VulkanMesh, ALineThatPassesBehindTheEyeIsCut) {
 }
 
 TEST_F(VulkanMesh, GeometryIsUploadedOnce) {
-  Mesh mesh{Geometry(std::vector<Vertex>(3000)), Primitive::points, {}, 2, true, View{}};
+  Mesh mesh{Geometry(std::vector<Vertex>(3000)), Primitive::points, {}, 2, true, MeshView{}};
   render({.source = mesh}, size);
   const RendererCounters before = renderer().counters();
   mesh.view->yaw = 10;
@@ -327,12 +330,12 @@ TEST_F(VulkanMesh, WithoutAGpuTheAutomaticBackEndFindsADriver) {
 
 TEST_F(VulkanMesh, ATimeoutOrALostDeviceIsAnErrorFromThenOn) {
   const Scene scene{.layers = {{.source = flat_mesh(Primitive::triangles, at)}}};
-  for (const auto& [fault, words] : {std::pair{Fault::timeout, "did not finish a frame in 77 s"},
-                                     {Fault::lost_device, "was lost"}}) {
+  for (const auto& [fault, words] :
+       {std::pair{detail::Fault::timeout, "did not finish a frame in 77 s"},
+        {detail::Fault::lost_device, "was lost"}}) {
     RendererOptions options = test_options(Backend::vulkan);
-    options.inject_fault = fault;
     options.timeout_seconds = 77;
-    Renderer failing(options);
+    auto failing = detail::Access::make<Renderer>(options, detail::TestSwitches{.fault = fault});
     const PendingFrame pending = failing.submit(scene, rgba8(size));
     const auto is_that_error = Pair(ErrorCode::device_lost, HasSubstr(words));
     EXPECT_THAT(failure_of([&] { pending.wait(); }), is_that_error);
@@ -355,12 +358,13 @@ TEST(Mesh, RefusesWhatCannotBeDrawn) {
               HasSubstr("index 2"));
   EXPECT_THAT(failure_of([] { flat_mesh(Primitive::points, {{0, anything}}); }).second,
               HasSubstr("not finite"));
-  for (const auto& [view, words] : {std::pair{View{.eye = {0, 0, 0}}, "eye at its target"},
-                                    {View{.eye = {0, 2, 0}}, "its own up"},
-                                    {View{.near_plane = 200}, "less than far"},
-                                    {View{.fov = 180}, "fov"}}) {
-    EXPECT_THAT(failure_of([&] { validate({.layers = {{.source = Mesh{.view = view}}}}); }).second,
-                HasSubstr(words));
+  for (const auto& [view, words] : {std::pair{MeshView{.eye = {0, 0, 0}}, "eye at its target"},
+                                    {MeshView{.eye = {0, 2, 0}}, "its own up"},
+                                    {MeshView{.near_plane = 200}, "less than far"},
+                                    {MeshView{.fov = 180}, "fov"}}) {
+    EXPECT_THAT(
+        failure_of([&] { validate_scene({.layers = {{.source = Mesh{.view = view}}}}); }).second,
+        HasSubstr(words));
   }
 }
 

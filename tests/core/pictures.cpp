@@ -17,7 +17,7 @@ struct Place {
 
 Place place_of(PixelFormat format, int channel, int x) {
   using enum PixelFormat;
-  const int bytes = traits(format).bits > 8 ? 2 : 1;
+  const int bytes = format_traits(format).bits > 8 ? 2 : 1;
   switch (format) {
     case nv12:
     case p010:
@@ -45,8 +45,8 @@ Place place_of(PixelFormat format, int channel, int x) {
 
 Size channel_size(PixelFormat format, int channel, Size size) {
   if (channel == 0 || channel == 3) return size;
-  const int across = 1 << traits(format).chroma_shift_x;
-  const int down = 1 << traits(format).chroma_shift_y;
+  const int across = 1 << format_traits(format).chroma_shift_x;
+  const int down = 1 << format_traits(format).chroma_shift_y;
   return {(size.width + across - 1) / across, (size.height + down - 1) / down};
 }
 
@@ -94,17 +94,17 @@ double Codes::at(int x, int y) const {
   return values[std::clamp(y, 0, size.height - 1) * size.width + std::clamp(x, 0, size.width - 1)];
 }
 
-int channel_count(PixelFormat format) { return traits(format).has_alpha ? 4 : 3; }
+int channel_count(PixelFormat format) { return format_traits(format).has_alpha ? 4 : 3; }
 
 double largest_code(PixelFormat format, int channel) {
   if (format == PixelFormat::rgba16f) return 1;
-  return format == PixelFormat::rgb10a2 && channel == 3 ? 3 : (1 << traits(format).bits) - 1;
+  return format == PixelFormat::rgb10a2 && channel == 3 ? 3 : (1 << format_traits(format).bits) - 1;
 }
 
 Frame make_frame(const FrameInfo& info, const CodeAt& code_at, int padding) {
   auto memory = std::make_shared<std::array<std::vector<std::byte>, 4>>();
   std::vector<Plane> planes;
-  for (int i = 0; i < traits(info.format).planes; ++i) {
+  for (int i = 0; i < format_traits(info.format).planes; ++i) {
     const auto row = static_cast<std::ptrdiff_t>(row_bytes(info.format, i, info.size.width));
     const std::ptrdiff_t stride = row + 4 * std::abs(padding);
     const std::ptrdiff_t last_row = stride * (row_count(info.format, i, info.size.height) - 1);

@@ -13,12 +13,12 @@ class RandomScenes {
     if (chance(0.4))
       result.format = one_of({PixelFormat::yuv420p, PixelFormat::nv12, PixelFormat::bgra});
     if (result.format == PixelFormat::rgba16f) result.format = PixelFormat::rgba16;
-    if (traits(result.format).bits > 8)
+    if (format_traits(result.format).bits > 8)
       result.color_space =
           one_of({ColorSpace::sdr, ColorSpace::sdr, ColorSpace::pq, ColorSpace::hlg});
     result.siting = chance(0.2) ? Siting::center : Siting::left;
     // Straight colour is not comparable where next to nothing shows.
-    result.alpha = traits(result.format).is_yuv || result.format == PixelFormat::rgb10a2
+    result.alpha = format_traits(result.format).is_yuv || result.format == PixelFormat::rgb10a2
                        ? Alpha::opaque
                        : Alpha::premultiplied;
     return result;
@@ -37,12 +37,12 @@ class RandomScenes {
   }
   int whole(int low, int high) { return static_cast<int>(std::floor(between(low, high + 1))); }
   bool chance(double share) { return between(0, 1) < share; }
-  template <class Value>
-  Value one_of(std::span<const Value> values) {
+  template <class ParameterValue>
+  ParameterValue one_of(std::span<const ParameterValue> values) {
     return values[whole(0, static_cast<int>(values.size()) - 1)];
   }
-  template <class Value>
-  Value one_of(std::initializer_list<Value> values) {
+  template <class ParameterValue>
+  ParameterValue one_of(std::initializer_list<ParameterValue> values) {
     return one_of(std::span(values));
   }
   Color color() {
@@ -65,7 +65,7 @@ class RandomScenes {
     std::array<double, 16> levels{};
     for (double& level : levels) level = between(0, 1);
     const int block = whole(20, 90);
-    const bool is_yuv = traits(info.format).is_yuv;
+    const bool is_yuv = format_traits(info.format).is_yuv;
     return make_frame(
         info,
         [&](int channel, int x, int y) {

@@ -3,7 +3,9 @@
 #include <cstring>
 #include <thread>
 
+#include "access.hpp"
 #include "backends.hpp"
+#include "plan/test_switches.hpp"
 
 namespace stagelight::test {
 namespace {
@@ -18,7 +20,7 @@ constexpr Size size{140, 68};
 /// The same picture in the renderer's lent memory.
 Frame lent_copy(const Renderer& renderer, const Frame& frame) {
   const Frame copy = renderer.allocate(frame.info());
-  std::vector<Plane> planes(traits(frame.format()).planes);
+  std::vector<Plane> planes(format_traits(frame.format()).planes);
   for (int i = 0; i < std::ssize(planes); ++i) planes[i] = copy.plane(i);
   frame.copy_to(planes);
   return copy;
@@ -110,9 +112,8 @@ TEST_P(EveryBackend, GoesOnAfterABadScene) {
 
 #if STAGELIGHT_HAS_VULKAN
 TEST(Vulkan, FlushesAndInvalidatesIncoherentMemory) {
-  RendererOptions options = test_options(Backend::vulkan);
-  options.emulate_incoherent_memory = true;
-  Renderer renderer(options);
+  auto renderer = detail::Access::make<Renderer>(
+      test_options(Backend::vulkan), detail::TestSwitches{.emulates_incoherent_memory = true});
   for (unsigned i = 0; i < 6; ++i) {
     const Frame source = noise_frame({.size = {75, 33}}, i);
     const Layer layer{.source = i % 2 == 0 ? source : lent_copy(renderer, source),

@@ -152,7 +152,7 @@ TEST_F(VulkanShader, MixesWithBuiltInEffectsAtTheCroppedSourcesSize) {
 TEST_F(VulkanShader, LinearPixelsArePremultipliedLight) {
   const Shader tint(
       {.name = "tint",
-       .parameters = {{.name = "ink", .type = ValueType::color}},
+       .parameters = {{.name = "ink", .type = ParameterType::color}},
        .passes =
            {{.fragment =
                  "void main() { sl_color = vec4(texture(picture, sl_uv).r, ink.r, 0, 1); }"}}},
@@ -302,15 +302,15 @@ TEST(Shader, DescribesAnIsfFile) {
       "folder/fade.fs");
   const ShaderInfo& info = shader.info();
   EXPECT_EQ(info.name + ": " + info.description, "fade: Fades");
-  std::vector<Value> defaults;
+  std::vector<ParameterValue> defaults;
   for (const Parameter& parameter : shader.type().parameters)
     defaults.push_back(parameter.default_value);
-  EXPECT_TRUE((defaults == std::vector<Value>{1.5, true, false, Vec2{3, 4}}));
+  EXPECT_TRUE((defaults == std::vector<ParameterValue>{1.5, true, false, Vec2{3, 4}}));
   EXPECT_EQ(info.inputs.back().file, "folder/g.png");
   EXPECT_EQ(info.transition.value().to, "endImage");
 
   const auto fault = [&](const ShaderEffect& effect) {
-    return failure_of([&] { validate({.layers = {{.source = effect}}}); }).second;
+    return failure_of([&] { validate_scene({.layers = {{.source = effect}}}); }).second;
   };
   EXPECT_THAT(fault({shader, {{"progress", 4.0}}}), HasSubstr("fade.progress must be from 0 to 3"));
   EXPECT_THAT(fault({shader, {{"speed", 1.0}}}), HasSubstr("speed is not one of its parameters"));

@@ -5,9 +5,11 @@
 #include <list>
 #include <thread>
 
+#include "access.hpp"
 #include "core/oracle.hpp"
 #include "core/pictures.hpp"
 #include "gpu.hpp"
+#include "plan/test_switches.hpp"
 
 namespace stagelight::test {
 namespace {
@@ -34,7 +36,7 @@ class OwnDevice : public testing::Test {
   /// New images for a picture, and where each of its planes lies in them.
   struct Texture {
     Texture(PixelFormat of, bool is_one_image, std::uint32_t layer = 0) : format(of) {
-      const FormatTraits& kind = traits(format);
+      const FormatTraits& kind = format_traits(format);
       if (is_one_image) image.images[0] = gpu->make_image(vulkan_format(format), size, layer + 1);
       for (int i = 0; i < kind.planes; ++i) {
         const Size texels{i == 0 || i == 3 ? size.width : size.width >> kind.chroma_shift_x,
@@ -78,7 +80,7 @@ class OwnDevice : public testing::Test {
 
   /// Through a change that no copy could fake, and with the bus idle.
   static void expect_same_as_memory(PixelFormat format, bool is_one_image, std::uint32_t layer) {
-    SCOPED_TRACE(traits(format).name);
+    SCOPED_TRACE(format_traits(format).name);
     const Frame source = noise_frame({size, format}, 1);
     const Output output{.size = size, .format = format};
     const auto scene = [](const Frame& frame) {
@@ -242,7 +244,11 @@ TEST_F(OwnDevice, ANewRendererGoesOnAfterALostDevice) {
   const Texture target(PixelFormat::nv12, false);
   const auto draw = [&](Renderer with) { submit_to(with, {}, to_nv12, target.image).wait(); };
   EXPECT_THAT(
-      [&] { draw(Renderer({.vulkan_device = gpu->shared(), .inject_fault = Fault::lost_device})); },
+      [&] {
+        draw(detail::Access::make<Renderer>(
+            RendererOptions{.vulkan_device = gpu->shared()},
+            detail::TestSwitches{.fault = detail::Fault::lost_device}));
+      },
       testing::Throws<Error>(testing::Property(&Error::code, ErrorCode::device_lost)));
   draw(Renderer({.vulkan_device = gpu->shared()}));
   EXPECT_TRUE(is_flat(target.read(), {16, 128, 128}, 0));

@@ -14,8 +14,8 @@ using testing::HasSubstr;
 
 class Export : public MediaTest, public testing::WithParamInterface<Backend> {
  protected:
-  Progress render(const std::string& json, const Destination& destination,
-                  ExportOptions options = {}) {
+  ExportProgress render(const std::string& json, const Destination& destination,
+                        ExportOptions options = {}) {
     Timeline timeline = open(json, {.renderer = &renderer_});
     options.log = log();
     return export_timeline(timeline, renderer_, destination, options);
@@ -79,7 +79,7 @@ TEST_P(Export, AlphaSurvivesWhereTheFormatHoldsIt) {
     expect_pixel(input, {200, 50, 100, 128});
   for (const char* file : {"o.webm", "o.mov"}) {
     Timeline timeline = open_file(file);
-    EXPECT_TRUE(traits(first_frame(timeline.scene_at(0)).format()).has_alpha) << file;
+    EXPECT_TRUE(format_traits(first_frame(timeline.scene_at(0)).format()).has_alpha) << file;
   }
 }
 
@@ -140,7 +140,7 @@ TEST_P(Export, NothingIsLostOrLeftBehind) {
   EXPECT_THAT(
       failure(scene, {.path = "o.mkv", .encoder_options = {{"crff", "1"}}, .overwrite = true}),
       HasSubstr("crff"));
-  const auto break_midway = [](const Progress& progress) {
+  const auto break_midway = [](const ExportProgress& progress) {
     return progress.frames_done < 6 ? true : throw Error(ErrorCode::io, "midway");
   };
   EXPECT_EQ(failure(scene, {.path = "o.mkv", .overwrite = true}, {.on_progress = break_midway}),

@@ -166,7 +166,7 @@ TEST_F(SceneFiles, AnyValueUnderAnyKeyGivesAValidSceneOrAnError) {
     }
     ++accepted;
     for (int frame = 0; frame < 60; frame += 5)
-      ASSERT_NO_THROW(validate(timeline->scene_at(frame))) << round;
+      ASSERT_NO_THROW(validate_scene(timeline->scene_at(frame))) << round;
   }
   EXPECT_GT(accepted, 50);
 }

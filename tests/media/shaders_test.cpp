@@ -34,7 +34,7 @@ TEST_F(SceneShaders, ParametersTakeKeyframesOnTheLayersClock) {
     "on": {"keyframes": [{"at": 0, "value": false}, {"at": 0.5, "value": true}]},
     "flash": {"keyframes": [{"at": 0.5, "value": true}]}}}]})");
   const ShaderEffect halfway = generator_at(timeline, 15);
-  EXPECT_THAT(std::get<Numbers>(halfway.value_of("ink")), ElementsAre(0.5, 0, 2, 0.5));
+  EXPECT_THAT(std::get<NumberList>(halfway.value_of("ink")), ElementsAre(0.5, 0, 2, 0.5));
   EXPECT_EQ(halfway.clock.frame, 5);
   EXPECT_DOUBLE_EQ(halfway.clock.seconds, 0.5);
   EXPECT_DOUBLE_EQ(halfway.clock.seconds_since_last_frame, 0.1);
@@ -42,7 +42,7 @@ TEST_F(SceneShaders, ParametersTakeKeyframesOnTheLayersClock) {
     const ShaderEffect effect = generator_at(timeline, frame);
     EXPECT_EQ(std::get<bool>(effect.value_of("on")), frame >= 15);
     EXPECT_EQ(std::get<bool>(effect.value_of("flash")), frame == 15);
-    EXPECT_EQ(&effect.shader.program(), &halfway.shader.program());
+    EXPECT_EQ(&effect.shader.info(), &halfway.shader.info());
   }
 }
 

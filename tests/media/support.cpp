@@ -139,7 +139,7 @@ std::vector<float> sound(Timeline& timeline, std::int64_t first, int count) {
 }
 
 Rgba pixel(const Frame& frame, int x, int y) {
-  const std::size_t bytes = traits(frame.format()).bits / 8;
+  const std::size_t bytes = format_traits(frame.format()).bits / 8;
   const std::byte* at = frame.plane(0).data + y * frame.plane(0).stride + 4 * bytes * x;
   Rgba rgba{};
   for (std::size_t channel = 0; channel < 4; ++channel) {
@@ -152,7 +152,7 @@ Rgba pixel(const Frame& frame, int x, int y) {
 
 std::string samples(const Frame& frame) {
   std::string bytes;
-  for (int index = 0; index < traits(frame.format()).planes; ++index) {
+  for (int index = 0; index < format_traits(frame.format()).planes; ++index) {
     const Plane plane = frame.plane(index);
     for (int y = 0; y < row_count(frame.format(), index, frame.size().height); ++y) {
       bytes.append(reinterpret_cast<const char*>(plane.data + y * plane.stride),

@@ -23,12 +23,12 @@ void text(std::string_view words) {
 /// A slider for a small range, and otherwise fields to drag. Ctrl-click types into either.
 bool edit_numbers(const Parameter& parameter, std::span<double> numbers) {
   const bool is_whole =
-      parameter.type == ValueType::integer || parameter.type == ValueType::quarter_turns;
+      parameter.type == ParameterType::integer || parameter.type == ParameterType::quarter_turns;
   const char* format = is_whole ? "%.0f" : numbers.size() > 1 ? "%.4g" : "%.3f";
   const char* label = parameter.name.c_str();
   const int count = static_cast<int>(numbers.size());
-  const bool is_fraction = parameter.type == ValueType::scale ||
-                           parameter.type == ValueType::vec3 || parameter.name == "anchor" ||
+  const bool is_fraction = parameter.type == ParameterType::scale ||
+                           parameter.type == ParameterType::vec3 || parameter.name == "anchor" ||
                            parameter.name == "pivot";
   const float speed = is_fraction ? 0.01F : 0.25F;
   return parameter.max - parameter.min <= 20
@@ -52,18 +52,18 @@ bool edit_choice(const std::string& label, const std::vector<std::string>& choic
 }
 
 /// Something to start from, for a value that was automatic.
-Value first_value(const Parameter& parameter) {
+ParameterValue first_value(const Parameter& parameter) {
   const auto within = [&](double number) {
     return std::clamp(number, parameter.min, parameter.max);
   };
   switch (parameter.type) {
-    case ValueType::color:
+    case ParameterType::color:
       return Color{0, 1, 0};
-    case ValueType::rect:
+    case ParameterType::rect:
       return Rect{0, 0, 640, 360};
-    case ValueType::pair:
+    case ParameterType::pair:
       return Vec2{within(0.5), within(0.5)};
-    case ValueType::scale:
+    case ParameterType::scale:
       return Vec2{within(100), within(100)};
     default:
       return within(2);
@@ -81,7 +81,7 @@ struct Editor {
   bool operator()(Rect& box) const { return fields(box.x, box.y, box.width, box.height); }
 
   bool operator()(double& number) const {
-    if (parameter.type != ValueType::quarter_turns) return fields(number);
+    if (parameter.type != ParameterType::quarter_turns) return fields(number);
     std::string degrees = fmt::format("{}", number);
     if (!edit_choice(parameter.name, {"0", "90", "180", "270"}, degrees)) return false;
     number = std::stod(degrees);
@@ -111,7 +111,7 @@ struct Editor {
   }
 
   bool operator()(std::string& words) const {
-    if (parameter.type == ValueType::choice)
+    if (parameter.type == ParameterType::choice)
       return edit_choice(parameter.name, parameter.choices, words);
     words.resize(words.size() + 256);
     const bool is_changed = ImGui::InputText(parameter.name.c_str(), words.data(), words.size());
@@ -119,7 +119,7 @@ struct Editor {
     return is_changed;
   }
 
-  bool operator()(Numbers& numbers) const {
+  bool operator()(NumberList& numbers) const {
     bool is_changed = false;
     for (std::size_t first = 0; first < numbers.size(); first += 4) {
       ImGui::PushID(static_cast<int>(first));
@@ -147,15 +147,15 @@ struct Editor {
   }
 };
 
-std::optional<Value> edit(const Control& control) {
+std::optional<ParameterValue> edit(const Control& control) {
   const Parameter& parameter = control.parameter;
-  Value value = control.value;
+  ParameterValue value = control.value;
   ImGui::PushID(control.path.c_str());
   bool is_changed = false;
   if (parameter.is_optional) {
     const bool is_automatic = std::holds_alternative<std::monostate>(value);
     is_changed = ImGui::SmallButton(is_automatic ? "set " : "auto");
-    if (is_changed) value = is_automatic ? first_value(parameter) : Value();
+    if (is_changed) value = is_automatic ? first_value(parameter) : ParameterValue();
     ImGui::SameLine();
   }
   is_changed = std::visit(Editor{parameter}, value) || is_changed;
@@ -205,7 +205,7 @@ void declare_panel(Tuner& tuner, Modes& modes, const LiveStats& stats) {
   declare_stats(stats);
   declare_layers(tuner);
 
-  std::vector<std::pair<std::string, Value>> changes;
+  std::vector<std::pair<std::string, ParameterValue>> changes;
   for (const Controls& group : tuner.controls()) {
     if (group.layer != tuner.selected() || group.controls.empty()) continue;
     ImGui::PushID(group.controls.front().path.c_str());

@@ -62,7 +62,7 @@ const Controls* Tuner::solid_with(std::string_view name) const {
   return found;
 }
 
-bool Tuner::set(const std::vector<std::pair<std::string, Value>>& values) {
+bool Tuner::set(const std::vector<std::pair<std::string, ParameterValue>>& values) {
   try {
     show_.change([&](SceneFile& file) {
       for (const auto& [path, value] : values) file.set_value(path, value);
@@ -99,8 +99,8 @@ void Tuner::zoom(double factor) {
     return;
   }
   const Control& eye = *find(*camera, "eye");
-  const auto& target = std::get<Numbers>(find(*camera, "target")->value);
-  auto place = std::get<Numbers>(eye.value);
+  const auto& target = std::get<NumberList>(find(*camera, "target")->value);
+  auto place = std::get<NumberList>(eye.value);
   for (std::size_t axis = 0; axis < place.size(); ++axis)
     place[axis] = tidy(eye, std::lerp(target[axis], place[axis], 1 / factor));
   set({{eye.path, place}});

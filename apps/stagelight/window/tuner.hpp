@@ -25,7 +25,7 @@ class Tuner {
   [[nodiscard]] const Control* key_control(std::string_view name) const;
 
   /// All at once. A refusal becomes the message, and gives false.
-  bool set(const std::vector<std::pair<std::string, Value>>& values);
+  bool set(const std::vector<std::pair<std::string, ParameterValue>>& values);
 
   void nudge_threshold(double step);
 
