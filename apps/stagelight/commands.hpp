@@ -6,6 +6,7 @@
 namespace stagelight::app {
 
 ExitStatus render(const Options& options, Console& console);
+ExitStatus join(const Options& options, Console& console);
 
 /// Only if it is built with STAGELIGHT_WINDOW.
 ExitStatus play(const Options& options, Console& console);

@@ -29,6 +29,7 @@ std::string report(const Options& options, const Log& log) {
 ExitStatus run(const Options& options) {
   Console console(options);
   if (options.command == Command::render) return render(options, console);
+  if (options.command == Command::join) return join(options, console);
   if (options.command == Command::play) {
 #if STAGELIGHT_WINDOW
     return play(options, console);

@@ -85,7 +85,10 @@ class Declarer {
   }
 
   CLI::Option* flag(const std::string& name, const std::string& help, bool& target) {
-    return command_.add_flag_callback(name, [&target] { target = true; }, help)->group(group_);
+    return command_
+        .add_flag_callback(
+            name, [&target] { target = true; }, help)
+        ->group(group_);
   }
 
  private:
@@ -151,16 +154,21 @@ void declare_output(CLI::App& command, Options& options) {
     options.destinations.emplace_back(options.destination).path = path;
     return true;
   };
+  const bool is_join = command.get_name() == "join";
   add.option("-o,--output", "OUTPUT",
-             ".mp4 .mov .mkv .ts .webm .gif .y4m .png .jpg, f%04d.png, -, null, a stream's URL or "
-             "/dev/videoN; may repeat",
+             is_join ? ".mp4 .mov .mkv .ts or .webm"
+                     : ".mp4 .mov .mkv .ts .webm .gif .y4m .png .jpg, f%04d.png, -, null, a "
+                       "stream's URL or "
+                       "/dev/videoN; may repeat",
              add_destination)
       ->trigger_on_parse()
       ->take_all()
-      ->required(command.get_name() == "render");
+      ->required(command.get_name() != "play");
   add.flag("-y,--overwrite", "Replace an existing output", options.destination.overwrite);
-  add.text("--control", "-|SOCKET", "Run in real time, and take commands from here",
-           options.control);
+  if (!is_join) {
+    add.text("--control", "-|SOCKET", "Run in real time, and take commands from here",
+             options.control);
+  }
   CLI::Option* duration = add.number("--duration", "SECONDS", "Render at most this long",
                                      options.duration_seconds, 0.0, longest_seconds);
   add.number("--frames", "N", "Render at most this many frames", options.frames, std::int64_t{1},
@@ -171,7 +179,7 @@ void declare_output(CLI::App& command, Options& options) {
   const auto current = [&options]() -> Destination& {
     return options.destinations.empty() ? options.destination : options.destinations.back();
   };
-  const auto add_name = [&](const char* name, const char* help, std::string Destination::* field) {
+  const auto add_name = [&](const char* name, const char* help, std::string Destination::*field) {
     const auto read = [current, field](const std::string& given) {
       current().*field = given;
       return true;
@@ -209,6 +217,31 @@ void declare_running(CLI::App& command, Options& options) {
       ->excludes(quiet);
 }
 
+void declare_part(CLI::App& command, Options& options) {
+  const auto read = [&](const std::string& text) {
+    const auto given = numbers<int>(text, '/', 2);
+    if (!given) return false;
+    const auto [index, count] = options.part.emplace(Part{(*given)[0], (*given)[1]});
+    return index >= 1 && index <= count && count <= Part::most;
+  };
+  Declarer(command, "Output")
+      .option("--part", "I/N", "Render only the I-th of N slices, without sound, for join", read,
+              "I/N with I from 1 to N and N at most " + std::to_string(Part::most) + ", as in 3/8")
+      ->excludes("--control");
+}
+
+void declare_parts_to_join(CLI::App& command, Options& options) {
+  const auto read = [&](const std::string& path) {
+    options.parts_to_join.emplace_back(path);
+    return true;
+  };
+  Declarer(command, "Input")
+      .option("PART", "", "Every file from render --part, in any order", read)
+      ->expected(1, -1)
+      ->allow_extra_args()
+      ->required();
+}
+
 void declare(CLI::App& app, Options& options) {
   const auto add_command = [&](Command which, const char* name, const char* help) -> CLI::App& {
     CLI::App& command = *app.add_subcommand(name, help);
@@ -216,18 +249,22 @@ void declare(CLI::App& app, Options& options) {
     if (which <= Command::bench) {
       declare_scene(command, options);
       declare_shortcuts(command, options.shortcuts);
-      if (which <= Command::play) declare_output(command, options);
+      if (which <= Command::join) declare_output(command, options);
       declare_running(command, options);
     }
-    if (which > Command::play && which != Command::schema) {
+    if (which > Command::join && which != Command::schema) {
       Declarer(command, "Options").flag("--json", "Print JSON", options.wants_json);
     }
     return command;
   };
-  add_command(Command::render, "render", "Write a video, pictures or a stream");
+  declare_part(add_command(Command::render, "render", "Write a video, pictures or a stream"),
+               options);
   Declarer(add_command(Command::play, "play", "Show a scene in a window, and tune it there"),
            "Options")
       .flag("--mute", "Play no sound; outputs keep theirs", options.is_muted);
+  declare_parts_to_join(
+      add_command(Command::join, "join", "Copy the slices of a render together, and add the sound"),
+      options);
   Declarer check(add_command(Command::check, "check", "Validate a scene and describe its sources"),
                  "Options");
   check.flag("--plan", "Print the passes of the frame at --start", options.wants_plan);
@@ -269,6 +306,8 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
       "Examples:\n"
       "  stagelight render green.mp4 --key auto --over beach.mp4 -o keyed.mp4\n"
       "  stagelight render show.json --size 640x360 --start 60 --duration 5 -o draft.mp4\n"
+      "  stagelight render show.json --part 3/8 -o part3.mkv\n"
+      "  stagelight join show.json part*.mkv -o show.mp4\n"
       "  stagelight play camera --key auto --over beach.mp4\n"
       "  stagelight check phone.mov\n");
   try {
@@ -284,6 +323,8 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
                                       commands.front()->get_name() + " --help");
   }
   if (app.get_subcommands().empty()) refuse_command(app, "a command is needed");
+  if (options.command == Command::join && options.destinations.size() > 1)
+    throw Error(ErrorCode::usage, "join writes one output");
   for (Destination& destination : options.destinations) {
     destination.overwrite = options.destination.overwrite;
     if (destination.path == "-" && options.control == "-")

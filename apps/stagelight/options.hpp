@@ -10,7 +10,7 @@
 
 namespace stagelight::app {
 
-enum class Command { render, play, check, bench, devices, effects, schema };
+enum class Command { render, play, join, check, bench, devices, effects, schema };
 
 enum ExitStatus { done = 0, failed = 1, wrong_usage = 2, interrupted = 130 };
 
@@ -25,6 +25,8 @@ struct Options {
   double start_seconds = 0;
   std::optional<double> duration_seconds;
   std::optional<std::int64_t> frames;
+  std::optional<Part> part;
+  std::vector<std::filesystem::path> parts_to_join;
   Destination destination;  ///< Without a path: the options that come before any -o.
   std::vector<Destination> destinations;
   std::optional<std::string> control;

@@ -7,6 +7,56 @@
 #include "interrupts.hpp"
 
 namespace stagelight::app {
+namespace {
+
+/// Before any device or address is opened.
+void refuse_live_parts(const Options& options, const SceneFile& file) {
+  if (file.has_live_source()) {
+    throw Error(ErrorCode::unsupported,
+                options.input + ": a scene with a live source cannot be rendered in parts");
+  }
+  if (std::ranges::any_of(options.destinations, is_stream, &Destination::path))
+    throw Error(ErrorCode::usage, "a stream runs in real time, and cannot be rendered in parts");
+}
+
+/// Runs `write` on the range asked for, with a progress bar and until an interrupt.
+ExitStatus run_export(const Options& options, const Canvas& canvas, Console& console,
+                      const std::function<ExportProgress(const ExportOptions&)>& write) {
+  const Log log = console.log();
+  ExportOptions job{.first_frame = first_frame(options, canvas),
+                    .frames = options.frames,
+                    .part = options.part,
+                    .log = log};
+  if (options.duration_seconds)
+    job.frames = std::llround(*options.duration_seconds * canvas.fps.per_second());
+  job.on_progress = [&](const ExportProgress& progress) {
+    console.show(progress, canvas.fps);
+    return !was_interrupted();
+  };
+  catch_interrupts();
+  const auto started = std::chrono::steady_clock::now();
+  ExportProgress progress;
+  try {
+    progress = write(job);
+  } catch (const Error&) {
+    // Ctrl-C also ends the reader of a pipe.
+    if (was_interrupted() && std::ranges::count(options.destinations, "-", &Destination::path) > 0)
+      return interrupted;
+    throw;
+  }
+  const double seconds =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
+  if (progress.frames_done < progress.frames_total) {
+    log(LogLevel::info, fmt::format("interrupted after {} of {} frames", progress.frames_done,
+                                    progress.frames_total));
+    return interrupted;
+  }
+  log(LogLevel::debug, fmt::format("{} frames in {:.2f} s, {:.1f} fps", progress.frames_done,
+                                   seconds, static_cast<double>(progress.frames_done) / seconds));
+  return done;
+}
+
+}  // namespace
 
 SceneFile open_scene(const Options& options) {
   SceneFile file = SceneFile::open(options.input);
@@ -52,6 +102,7 @@ Output plain_output(const Options& options, const Canvas& canvas) {
 ExitStatus render(const Options& options, Console& console) {
   const Log log = console.log();
   const SceneFile file = open_scene(options);
+  if (options.part) refuse_live_parts(options, file);
   Renderer renderer = make_renderer(options, log);
   if (options.control || file.has_live_source() ||
       std::ranges::any_of(options.destinations, is_stream, &Destination::path)) {
@@ -59,37 +110,18 @@ ExitStatus render(const Options& options, Console& console) {
   }
   Timeline timeline(file,
                     {.size = options.size, .fps = options.fps, .renderer = &renderer, .log = log});
-  const Canvas& canvas = timeline.canvas();
+  return run_export(options, timeline.canvas(), console, [&](const ExportOptions& job) {
+    return export_to_all(timeline, renderer, options.destinations, job);
+  });
+}
 
-  ExportOptions job{
-      .first_frame = first_frame(options, canvas), .frames = options.frames, .log = log};
-  if (options.duration_seconds)
-    job.frames = std::llround(*options.duration_seconds * canvas.fps.per_second());
-  job.on_progress = [&](const ExportProgress& progress) {
-    console.show(progress, canvas.fps);
-    return !was_interrupted();
-  };
-  catch_interrupts();
-  const auto started = std::chrono::steady_clock::now();
-  ExportProgress progress;
-  try {
-    progress = export_to_all(timeline, renderer, options.destinations, job);
-  } catch (const Error&) {
-    // Ctrl-C also ends the reader of a pipe.
-    if (was_interrupted() && std::ranges::count(options.destinations, "-", &Destination::path) > 0)
-      return interrupted;
-    throw;
-  }
-  const double seconds =
-      std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
-  if (progress.frames_done < progress.frames_total) {
-    log(LogLevel::info, fmt::format("interrupted after {} of {} frames", progress.frames_done,
-                                    progress.frames_total));
-    return interrupted;
-  }
-  log(LogLevel::debug, fmt::format("{} frames in {:.2f} s, {:.1f} fps", progress.frames_done,
-                                   seconds, static_cast<double>(progress.frames_done) / seconds));
-  return done;
+ExitStatus join(const Options& options, Console& console) {
+  const SceneFile file = open_scene(options);
+  refuse_live_parts(options, file);
+  Timeline timeline(file, {.size = options.size, .fps = options.fps, .log = console.log()});
+  return run_export(options, timeline.canvas(), console, [&](const ExportOptions& job) {
+    return join_parts(timeline, options.parts_to_join, options.destinations.front(), job);
+  });
 }
 
 }  // namespace stagelight::app

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <optional>
 #include <span>
@@ -38,9 +39,19 @@ struct ExportProgress {
   std::int64_t frames_total = 0;
 };
 
+/// One of `count` slices of a render, as near equal as whole frames allow.
+struct Part {
+  static constexpr int most = 1'000'000;
+
+  int index = 1;  ///< From 1 to `count`.
+  int count = 1;
+};
+
 struct ExportOptions {
   std::int64_t first_frame = 0;
   std::optional<std::int64_t> frames{};  ///< At most this many; unset, to the timeline's end.
+  /// Writes only this slice of those frames, without sound and labelled for `join_parts`.
+  std::optional<Part> part{};
   /// Called on the caller's thread before each frame. Return false to finish the file early.
   std::function<bool(const ExportProgress&)> on_progress{};
   Log log{};
@@ -55,5 +66,11 @@ ExportProgress export_timeline(Timeline& timeline, Renderer& renderer,
 ExportProgress export_to_all(Timeline& timeline, Renderer& renderer,
                              std::span<const Destination> destinations,
                              const ExportOptions& options = {});
+
+/// Copies the pictures of all the parts of one render, given in any order, and encodes the
+/// timeline's sound beside them. Size, rate, range, codec and pixel format are the parts'; any that
+/// is asked for must be theirs. Throws an Error that names a part that is missing or does not fit.
+ExportProgress join_parts(Timeline& timeline, std::span<const std::filesystem::path> files,
+                          const Destination& destination, const ExportOptions& options = {});
 
 }  // namespace stagelight

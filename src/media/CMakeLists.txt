@@ -8,6 +8,7 @@ add_library(stagelight_media
   av.cpp decoder.cpp demuxer.cpp encoders.cpp extent.cpp filter.cpp frame_tags.cpp frames.cpp
   icc_profile.cpp network.cpp output_format.cpp pixel_formats.cpp playback.cpp probe.cpp
   resampler.cpp series.cpp sink.cpp sound_reader.cpp staging.cpp time.cpp writer.cpp)
+target_sources(stagelight_media PRIVATE coded_video.cpp fingerprint.cpp)
 stagelight_library(media)
 target_link_libraries(stagelight_media
   PUBLIC stagelight::core

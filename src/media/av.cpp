@@ -78,6 +78,14 @@ int check(int status, std::string_view subject, ErrorCode code) {
                              : fmt::format("{}: {} ({})", subject, reason.data(), logged));
 }
 
+std::shared_ptr<const AVCodecParameters> copy_parameters(const AVStream& stream) {
+  const std::shared_ptr<AVCodecParameters> copy(
+      allocated(avcodec_parameters_alloc()),
+      [](AVCodecParameters* parameters) { avcodec_parameters_free(&parameters); });
+  if (avcodec_parameters_copy(copy.get(), stream.codecpar) < 0) throw std::bad_alloc();
+  return copy;
+}
+
 std::span<const std::uint8_t> side_data(const AVFrame& frame, AVFrameSideDataType type) {
   const AVFrameSideData* found = av_frame_get_side_data(&frame, type);
   if (found == nullptr) return {};

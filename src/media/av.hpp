@@ -73,6 +73,8 @@ std::string take_logged_error();
 /// Throws "`subject`: cause" for a negative `status`, and returns any other.
 int check(int status, std::string_view subject, ErrorCode code = ErrorCode::invalid_input);
 
+std::shared_ptr<const AVCodecParameters> copy_parameters(const AVStream& stream);
+
 /// Empty if the stream has none.
 std::span<const std::uint8_t> side_data(const AVStream& stream, AVPacketSideDataType type);
 std::span<const std::uint8_t> side_data(const AVFrame& frame, AVFrameSideDataType type);

@@ -29,15 +29,17 @@ Owned<AVCodecContext> new_encoder(const std::string& name, bool needs_global_hea
 
 /// FFmpeg 5.1 hands x265 no metadata of its own accord, and x265 prints past FFmpeg's log.
 std::string x265_parameters(const OutputFormat& format) {
-  if (format.rendered.color_space != ColorSpace::pq) return "log-level=none";
+  // Its note of the threads and the CPU would give the parts of a render different headers.
+  std::string quiet = format.comment.empty() ? "log-level=none" : "log-level=none:info=0";
+  if (format.rendered.color_space != ColorSpace::pq) return quiet;
   const HdrMetadata& hdr = format.hdr;
   const auto point = [&](int index) {
     return fmt::format("({},{})", in_steps(hdr.chromaticities[index].x, chromaticity_steps),
                        in_steps(hdr.chromaticities[index].y, chromaticity_steps));
   };
   return fmt::format(
-      "log-level=none:hdr10=1:master-display=G{}B{}R{}WP{}L({},{}):max-cll={},{}", point(1),
-      point(2), point(0), point(3), in_steps(hdr.display_max_nits, steps_per_nit),
+      "{}:hdr10=1:master-display=G{}B{}R{}WP{}L({},{}):max-cll={},{}", quiet, point(1), point(2),
+      point(0), point(3), in_steps(hdr.display_max_nits, steps_per_nit),
       in_steps(hdr.display_min_nits, steps_per_nit), hdr.max_cll_nits, hdr.max_fall_nits);
 }
 
@@ -93,6 +95,25 @@ void set_defaults(AVCodecContext& encoder, const OutputFormat& format) {
   if (format.is_live) set_live_defaults(encoder, format, has_bit_rate);
 }
 
+void describe_video(AVCodecContext& encoder, const OutputFormat& format) {
+  encoder.width = format.encoded_size.width;
+  encoder.height = format.encoded_size.height;
+  encoder.pix_fmt = av_get_pix_fmt(format.destination.pixel_format.c_str());
+  encoder.framerate = {format.fps.numerator, format.fps.denominator};
+  encoder.time_base = av_inv_q(encoder.framerate);
+  encoder.sample_aspect_ratio = {1, 1};
+  encoder.field_order = AV_FIELD_PROGRESSIVE;
+  encoder.thread_count = format.kind == OutputKind::picture ? 1 : 0;
+
+  const AVFramePtr tags = new_frame();
+  write_tags(frame_info(format.rendered), *tags);
+  encoder.colorspace = tags->colorspace;
+  encoder.color_range = tags->color_range;
+  encoder.color_trc = tags->color_trc;
+  encoder.color_primaries = tags->color_primaries;
+  encoder.chroma_sample_location = tags->chroma_location;
+}
+
 }  // namespace
 
 void EncoderOptions::give(void* taker, std::string_view suffix) {
@@ -124,23 +145,7 @@ void EncoderOptions::require_all_taken(bool has_sound) const {
 Owned<AVCodecContext> open_video_encoder(const OutputFormat& format, bool needs_global_header,
                                          EncoderOptions& options) {
   Owned<AVCodecContext> encoder = new_encoder(format.destination.codec, needs_global_header);
-  encoder->width = format.encoded_size.width;
-  encoder->height = format.encoded_size.height;
-  encoder->pix_fmt = av_get_pix_fmt(format.destination.pixel_format.c_str());
-  encoder->framerate = {format.fps.numerator, format.fps.denominator};
-  encoder->time_base = av_inv_q(encoder->framerate);
-  encoder->sample_aspect_ratio = {1, 1};
-  encoder->field_order = AV_FIELD_PROGRESSIVE;
-  encoder->thread_count = format.kind == OutputKind::picture ? 1 : 0;
-
-  const AVFramePtr tags = new_frame();
-  write_tags(frame_info(format.rendered), *tags);
-  encoder->colorspace = tags->colorspace;
-  encoder->color_range = tags->color_range;
-  encoder->color_trc = tags->color_trc;
-  encoder->color_primaries = tags->color_primaries;
-  encoder->chroma_sample_location = tags->chroma_location;
-
+  describe_video(*encoder, format);
   set_defaults(*encoder, format);
   options.give(encoder.get(), ":v");
   check(avcodec_open2(encoder.get(), nullptr, nullptr),
@@ -148,6 +153,27 @@ Owned<AVCodecContext> open_video_encoder(const OutputFormat& format, bool needs_
                     encoder->width, encoder->height, format.destination.pixel_format),
         ErrorCode::unsupported);
   return encoder;
+}
+
+Owned<AVCodecContext> describe_copied_video(const OutputFormat& format, EncoderOptions& options) {
+  const AVCodecParameters& copied = *format.copied;
+  // A transport stream has no place for a header, and FFmpeg repeats it only for these two.
+  const bool fits = format.muxer != "mpegts" || copied.codec_id == AV_CODEC_ID_H264 ||
+                    copied.codec_id == AV_CODEC_ID_HEVC;
+  if (!fits || format.kind != OutputKind::video) {
+    throw Error(ErrorCode::unsupported,
+                fmt::format("{}: {} cannot be copied into this type of file",
+                            format.destination.path, format.destination.codec));
+  }
+  options.give(new_encoder(format.destination.codec, false).get(), ":v");
+  Owned<AVCodecContext> video(allocated(avcodec_alloc_context3(nullptr)));
+  check(avcodec_parameters_to_context(video.get(), &copied), format.destination.path);
+  describe_video(*video, format);
+  // Each container has its own tags, but these codecs keep their profile or their format there.
+  if (copied.codec_id != AV_CODEC_ID_PRORES && copied.codec_id != AV_CODEC_ID_RAWVIDEO) {
+    video->codec_tag = 0;
+  }
+  return video;
 }
 
 Owned<AVCodecContext> open_sound_encoder(const OutputFormat& format, bool needs_global_header,

@@ -22,6 +22,9 @@ class EncoderOptions {
 
 Owned<AVCodecContext> open_video_encoder(const OutputFormat& format, bool needs_global_header,
                                          EncoderOptions& options);
+/// What a Sink needs to know of pictures that are `copied`. It is never opened. The video encoder's
+/// options have had their effect, and are dropped.
+Owned<AVCodecContext> describe_copied_video(const OutputFormat& format, EncoderOptions& options);
 Owned<AVCodecContext> open_sound_encoder(const OutputFormat& format, bool needs_global_header,
                                          EncoderOptions& options);
 

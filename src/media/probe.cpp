@@ -133,12 +133,7 @@ void remember_streams(File& file, const Demuxer& demuxer) {
   if (!demuxer.is_format("mov") && !demuxer.is_format("matroska")) return;
   for (const int index : {file.picture_stream, file.sound_stream}) {
     if (index < 0) continue;
-    const std::shared_ptr<AVCodecParameters> copy(
-        allocated(avcodec_parameters_alloc()),
-        [](AVCodecParameters* parameters) { avcodec_parameters_free(&parameters); });
-    check(avcodec_parameters_copy(copy.get(), demuxer.context().streams[index]->codecpar),
-          file.location.path.string());
-    file.known_streams[index] = copy;
+    file.known_streams[index] = copy_parameters(*demuxer.context().streams[index]);
   }
 }
 

@@ -193,6 +193,8 @@ class FileSink final : public MuxerSink {
       set("frag_duration", "500000");
       set("cluster_time_limit", "500");
     }
+    if (!format_.comment.empty())
+      av_dict_set(&muxer_->metadata, "comment", format_.comment.c_str(), 0);
     // Y4M calls everything over 8 bits unofficial.
     if (format_.muxer == "yuv4mpegpipe") muxer_->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;
     options.give(muxer_.get(), "");

@@ -62,7 +62,8 @@ class Writer::State {
         sound_source_(std::move(sound_source)),
         sink_(Sink::make(format, first_number)) {
     EncoderOptions options(format.destination);
-    video_ = open_video_encoder(format, sink_->needs_global_header(), options);
+    video_ = format.copied ? describe_copied_video(format, options)
+                           : open_video_encoder(format, sink_->needs_global_header(), options);
     if (format.has_sound) {
       sound_ = open_sound_encoder(format, sink_->needs_global_header(), options);
       SwrContext* converter = nullptr;
@@ -90,6 +91,14 @@ class Writer::State {
     write_sound(false);
   }
 
+  void copy(const CodedPicture& picture) {
+    picture.packet->pts = picture.shown;
+    picture.packet->dts = picture.decoded;
+    sink_->write(*picture.packet, *video_);
+    ++frames_;
+    write_sound(false);
+  }
+
   void skip_frame() { ++frames_; }
 
   void finish() {
@@ -98,7 +107,7 @@ class Writer::State {
       encode_palettised();
     }
     write_sound(true);
-    encode(*video_, nullptr);
+    if (!format_.copied) encode(*video_, nullptr);
     if (sound_) encode(*sound_, nullptr);
     sink_->finish();
   }
@@ -185,6 +194,10 @@ Writer::~Writer() = default;
 
 void Writer::write(const Frame& frame) {
   if (state_) state_->write(frame);
+}
+
+void Writer::copy(const CodedPicture& picture) {
+  if (state_) state_->copy(picture);
 }
 
 void Writer::skip_frame() {

@@ -7,6 +7,9 @@
 #include "media/tags.hpp"
 #include "stagelight/export.hpp"
 
+struct AVCodecParameters;
+struct AVPacket;
+
 namespace stagelight::media {
 
 class Watchdog;
@@ -29,6 +32,16 @@ struct OutputFormat {
   /// time.
   bool is_live = false;
   std::shared_ptr<Watchdog> watchdog{};  ///< Needed if it is live.
+  std::string comment{};
+  /// Set if the pictures come encoded, as this describes.
+  std::shared_ptr<const AVCodecParameters> copied{};
+};
+
+/// Its times are in frames.
+struct CodedPicture {
+  std::shared_ptr<AVPacket> packet{};
+  std::int64_t shown = 0;
+  std::int64_t decoded = 0;
 };
 
 OutputFormat choose_output_format(const Destination& destination, const Canvas& canvas);
@@ -48,6 +61,8 @@ class Writer {
 
   /// Writes a picture, and the sound up to its end.
   void write(const Frame& frame);
+  /// The same for a format whose pictures are `copied`.
+  void copy(const CodedPicture& picture);
   /// Leaves a gap in the stamps, through which the picture before stays.
   void skip_frame();
   void finish();

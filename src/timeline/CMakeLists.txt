@@ -1,7 +1,8 @@
 find_package(nlohmann_json 3.11 REQUIRED)
 
 target_sources(stagelight_media PRIVATE
-  export.cpp keyframes.cpp keys.cpp mesh_reader.cpp mixer.cpp outputs.cpp pictures.cpp place.cpp
+  encoding.cpp export.cpp join.cpp keyframes.cpp keys.cpp mesh_reader.cpp mixer.cpp outputs.cpp
+  parts.cpp pictures.cpp place.cpp
   playbacks.cpp reader.cpp scene_file.cpp scene_text.cpp schedule.cpp schema.cpp screens.cpp
   timeline.cpp transitions.cpp values.cpp)
 target_link_libraries(stagelight_media PRIVATE nlohmann_json::nlohmann_json)

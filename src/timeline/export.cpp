@@ -1,13 +1,13 @@
 #include "stagelight/export.hpp"
 
 #include <algorithm>
-#include <future>
 #include <list>
 
 #include "access.hpp"
-#include "media/channel.hpp"
-#include "media/staging.hpp"
+#include "stagelight/version.h"
+#include "timeline/encoding.hpp"
 #include "timeline/outputs.hpp"
+#include "timeline/parts.hpp"
 #include "timeline/place.hpp"
 #include "timeline/state.hpp"
 
@@ -16,50 +16,62 @@ namespace {
 
 using media::OutputFormat;
 using media::OutputKind;
-using timeline::fail;
+using namespace timeline;
 
-/// Encodes on a thread of its own, which also mixes the sound and does all the writing.
-class Encoding {
- public:
-  Encoding(const OutputFormat& format, const timeline::Model& model, std::int64_t first_frame)
-      : result_(std::async(std::launch::async, [this, format, &model, first_frame] {
-          try {
-            run(format, model, first_frame);
-          } catch (...) {
-            pictures_.close();
-            throw;
-          }
-        })) {}
-
-  /// Unless `finish` came first, the output is discarded.
-  ~Encoding() { pictures_.close(); }
-
-  /// False if encoding has failed: `finish` then throws the reason.
-  bool add(PendingFrame picture) { return pictures_.push(std::move(picture)); }
-
-  void finish() {
-    is_complete_ = true;
-    pictures_.close();
-    result_.get();
-  }
-
- private:
-  void run(const OutputFormat& format, const timeline::Model& model, std::int64_t first_frame) {
-    media::block_write_signals();
-    const std::int64_t first_sample = media::to_samples(media::frame_time(first_frame, format.fps));
-    timeline::Mixer mixer;
-    const auto sound = [&](std::int64_t sample, std::span<float> samples) {
-      mixer.mix(model.layers, first_sample + sample, samples, 0);
-    };
-    media::Writer writer(format, sound, static_cast<int>(first_frame + 1));
-    while (const auto picture = pictures_.pop()) writer.write(picture->wait());
-    if (is_complete_) writer.finish();
-  }
-
-  media::Channel<PendingFrame> pictures_{3};
-  std::atomic<bool> is_complete_ = false;
-  std::future<void> result_;  ///< Last, so that it waits for the thread before the rest goes.
+/// The outputs, and the frames that they get.
+struct Job {
+  std::vector<OutputFormat> formats;
+  FrameRange range;
 };
+
+bool is_single_picture(const OutputFormat& format) { return format.kind == OutputKind::picture; }
+
+FrameRange range_to_render(const Canvas& canvas, std::int64_t first_frame,
+                           std::optional<std::int64_t> limit) {
+  const auto frames = frames_to_render(canvas, first_frame, limit);
+  if (!frames) {
+    fail("",
+         "nothing in the scene ends; give the canvas a \"duration\", or use --duration or --frames",
+         ErrorCode::usage);
+  }
+  return {first_frame, *frames};
+}
+
+Job plan_whole(const Model& model, std::span<const Destination> destinations,
+               const ExportOptions& options) {
+  std::vector<OutputFormat> formats = plan_outputs(
+      destinations, model, model.output, options.first_frame, options.frames, options.log);
+  // Single pictures go last, and drop out after the first frame.
+  std::ranges::partition(formats, std::not_fn(is_single_picture));
+  const FrameRange range = range_to_render(model.output, options.first_frame,
+                                           is_single_picture(formats.front()) ? 1 : options.frames);
+  return {std::move(formats), range};
+}
+
+Job plan_part(const Model& model, std::span<const Destination> destinations,
+              const ExportOptions& options, Backend backend) {
+  Canvas canvas = model.output;
+  canvas.has_sound = false;
+  const PartLabel label{
+      .part = *options.part,
+      .whole = range_to_render(canvas, options.first_frame, options.frames),
+      .fingerprints = fingerprints_of(model),
+      .size = canvas.size,
+      .fps = canvas.fps,
+      .renderer = "Stagelight " STAGELIGHT_VERSION_STRING " on " + std::string(to_string(backend))};
+  FrameRange range = range_of(label.part, label.whole);
+  std::vector<Destination> wanted(destinations.begin(), destinations.end());
+  if (range.count == 0) {
+    // A video without a picture cannot be opened, so it gets one that the join leaves out.
+    range.count = 1;
+    std::erase_if(wanted, [&](const Destination& destination) {
+      return media::choose_output_format(destination, canvas).kind == OutputKind::picture_series;
+    });
+  }
+  Job job{plan_outputs(wanted, model, canvas, range.first, range.count, options.log), range};
+  for (OutputFormat& format : job.formats) label_part(format, label);
+  return job;
+}
 
 }  // namespace
 
@@ -71,42 +83,28 @@ ExportProgress export_timeline(Timeline& timeline, Renderer& renderer,
 ExportProgress export_to_all(Timeline& timeline, Renderer& renderer,
                              std::span<const Destination> destinations,
                              const ExportOptions& options) {
-  const timeline::Model& model = detail::Access::inside(timeline).model;
+  const Model& model = detail::Access::inside(timeline).model;
   if (destinations.empty()) fail("", "there is no destination", ErrorCode::usage);
+  if (options.part) require_divisible(model);
   if (model.is_live || std::ranges::any_of(destinations, is_stream, &Destination::path))
     fail("", "live sources and streams run in real time, in a LiveShow", ErrorCode::usage);
-  std::vector<OutputFormat> formats = timeline::plan_outputs(
-      destinations, model, model.output, options.first_frame, options.frames, options.log);
-  // Single pictures go last, and drop out after the first frame.
-  const std::size_t lasting =
-      std::ranges::partition(
-          formats, [](const OutputFormat& format) { return format.kind != OutputKind::picture; })
-          .begin() -
-      formats.begin();
-  const auto frames = timeline::frames_to_render(model.output, options.first_frame,
-                                                 lasting == 0 ? 1 : options.frames);
-  if (!frames) {
-    fail("",
-         "nothing in the scene ends; give the canvas a \"duration\", or use --duration or --frames",
-         ErrorCode::usage);
-  }
+  Job job = options.part ? plan_part(model, destinations, options, renderer.device().backend)
+                         : plan_whole(model, destinations, options);
+  if (job.formats.empty()) return {};
 
-  ExportProgress progress{.frames_total = *frames};
+  ExportProgress progress{.frames_total = job.range.count};
   std::list<Encoding> encodings;
-  for (const OutputFormat& format : formats)
-    encodings.emplace_back(format, model, options.first_frame);
+  for (const OutputFormat& format : job.formats)
+    encodings.emplace_back(format, model, job.range.first);
   while (progress.frames_done < progress.frames_total &&
          (!options.on_progress || options.on_progress(progress))) {
-    const Scene scene = timeline.scene_at(options.first_frame + progress.frames_done);
-    const auto pictures = timeline::at_place(
-        model.name, [&] { return timeline::submit_for_each(renderer, scene, formats); });
+    const Scene scene = timeline.scene_at(job.range.first + progress.frames_done);
+    const auto pictures =
+        at_place(model.name, [&] { return submit_for_each(renderer, scene, job.formats); });
     auto encoding = encodings.begin();
-    for (const PendingFrame& picture : pictures) {
-      if (!encoding->add(picture)) encoding->finish();
-      ++encoding;
-    }
+    for (const PendingFrame& picture : pictures) encoding++->add(picture);
     ++progress.frames_done;
-    formats.resize(lasting);
+    std::erase_if(job.formats, is_single_picture);
   }
   if (progress.frames_done > 0) std::ranges::for_each(encodings, &Encoding::finish);
   return progress;

@@ -143,6 +143,9 @@ struct Model {
   std::vector<std::filesystem::path> inputs{};  ///< Every file that it reads, itself included.
   bool listens = false;                         ///< One of its shaders reads the sound.
   bool is_live = false;
+  std::optional<SceneFile> file{};
+  std::optional<Size> asked_size{};  ///< These two are the caller's, in place of the scene's.
+  std::optional<FrameRate> asked_fps{};
   Canvas output{};
   Findings findings{};
   Log log{};  ///< It says nothing twice.

@@ -33,7 +33,7 @@ std::vector<fs::path> earlier_outputs(const OutputFormat& format, std::int64_t f
   return files;
 }
 
-void protect(const std::vector<fs::path>& outputs, const std::vector<fs::path>& inputs,
+void protect(const std::vector<fs::path>& outputs, std::span<const fs::path> inputs,
              bool overwrite) {
   if (outputs.empty()) return;
   // An output is replaced by renaming, so another hard link to an input does the input no harm.
@@ -114,6 +114,10 @@ std::optional<std::int64_t> frames_to_render(const Canvas& canvas, std::int64_t 
          ErrorCode::usage);
   }
   return std::min(limit.value_or(left), left);
+}
+
+void protect_inputs(const fs::path& output, std::span<const fs::path> inputs) {
+  if (std::error_code ignored; fs::exists(output, ignored)) protect({output}, inputs, true);
 }
 
 std::vector<OutputFormat> plan_outputs(std::span<const Destination> destinations,

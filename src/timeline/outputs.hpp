@@ -11,6 +11,10 @@ namespace stagelight::timeline {
 std::optional<std::int64_t> frames_to_render(const Canvas& canvas, std::int64_t first_frame,
                                              std::optional<std::int64_t> limit);
 
+/// Throws if `output` is one of them.
+void protect_inputs(const std::filesystem::path& output,
+                    std::span<const std::filesystem::path> inputs);
+
 /// Chooses each destination's format, and throws if one would replace what it must not.
 std::vector<media::OutputFormat> plan_outputs(std::span<const Destination> destinations,
                                               const Model& model, const Canvas& canvas,

@@ -69,6 +69,9 @@ Model timeline::prepare(const SceneFile& file, const TimelineOptions& options,
   return at_place(file.name(), [&] {
     Model model = read_model(detail::Access::inside(file), own, findings);
     model.log = own.log;
+    model.file = file;
+    model.asked_size = options.size;
+    model.asked_fps = options.fps;
     model.output = schedule(model, options, earlier);
     find_screens(model, findings, own.log);
     try_text(model, own.log);

@@ -49,7 +49,7 @@ read -ra extra <<<"${LDFLAGS:-}"
 
 zcat "$prefix/share/man/man1/stagelight.1.gz" | groff -man -Tascii -P-cbou -ww >manual 2>complaints
 [[ ! -s complaints ]] || fail "groff: $(cat complaints)"
-for words in "^RENDER" "^DEVICES" "^ *--over FILE|COLOR" "^EXIT STATUS"; do
+for words in "^RENDER" "^JOIN" "^ *--part I/N" "^DEVICES" "^ *--over FILE|COLOR" "^EXIT STATUS"; do
   grep -q -e "$words" manual || fail "the manual lacks $words"
 done
 
@@ -61,6 +61,8 @@ completions() {
   echo "<${COMPREPLY[*]}>"
 }
 expect_output "<render>" completions ren
+expect_output "<join>" completions jo
+expect_output "<--part>" completions render in.mp4 --par
 expect_output "<--over --overwrite>" completions render in.mp4 --ov
 expect_output "<chroma_key>" completions render in.mp4 --effect chr
 expect_output "<>" completions render in
