@@ -51,11 +51,11 @@ std::string unknown(std::string_view noun, std::string_view word,
     return edit_distance(word, name.substr(0, longest_word));
   };
   const std::string& nearest = *std::ranges::min_element(known, {}, distance);
-  if (distance(nearest) > std::max<std::size_t>(2, word.size() / 2) &&
-      known.size() <= longest_list) {
-    return fmt::format("{}; there are: {}", start, fmt::join(known, ", "));
-  }
-  return fmt::format("{}; did you mean \"{}\"?", start, nearest);
+  // A word of which more than half must change is another word, and not a slip.
+  if (distance(nearest) <= std::max<std::size_t>(1, word.size() / 2))
+    return fmt::format("{}; did you mean \"{}\"?", start, nearest);
+  if (known.size() > longest_list) return start;
+  return fmt::format("{}; there are: {}", start, fmt::join(known, ", "));
 }
 
 }  // namespace stagelight::timeline

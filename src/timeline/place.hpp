@@ -26,7 +26,7 @@ auto at_place(std::string_view place, Action action) {
   }
 }
 
-/// `unknown key "opactiy"; did you mean "opacity"?`, or a list of `known` if none is near.
+/// `unknown key "opactiy"; did you mean "opacity"?`, or a short list of `known` if none is near.
 std::string unknown(std::string_view noun, std::string_view word,
                     const std::vector<std::string>& known);
 

@@ -55,6 +55,14 @@ TEST_F(SceneFiles, NameThePlaceAndCauseOfAMistake) {
   }
 }
 
+TEST_F(SceneFiles, SuggestOnlyAKeyThatIsNear) {
+  for (const std::string key : {"remarks", "x", "speed"}) {
+    EXPECT_THAT(refusal(R"({"layers": [{"color": "red", ")" + key + R"(": 1}]})"),
+                testing::EndsWith("unknown key \"" + key + '"'));
+  }
+  EXPECT_THAT(refusal(R"({"layers": [], "remarks": 1})"), HasSubstr("there are: version, "));
+}
+
 TEST_F(SceneFiles, AreRefusedPastEachLimitButNotAtIt) {
   const auto flat = [](int count) {
     return R"({"layers": [)" + repeated(R"({"color": "red"},)", count - 1) +
