@@ -63,7 +63,7 @@ std::string source_of(const Json& json, const std::string& place) {
   const std::vector<std::string> own = keys_of_source(given[0]);
   for (const char* other : source_keys) {
     for (const std::string& key : keys_of_source(other)) {
-      if (json.contains(key) && std::ranges::find(own, key) == own.end()) {
+      if (json.contains(key) && !json[key].is_null() && std::ranges::find(own, key) == own.end()) {
         fail(place, fmt::format(R"("{}" is a key of "{}" layers, and this is a "{}" layer)", key,
                                 other, given[0]));
       }
@@ -219,9 +219,10 @@ class Reader {
     const std::string source = source_of(json, node.place);
     for (const char* key : source_keys) {
       object.find(key);
-      if (!source.empty()) continue;
-      // Then what is wrong is the missing source, and not the keys that would go with it.
-      for (const std::string& name : keys_of_source(key)) object.find(name);
+      // Without a source, that is what is wrong, and not the keys that would go with one.
+      for (const std::string& name : keys_of_source(key)) {
+        if (source.empty() || (json.contains(name) && json[name].is_null())) object.find(name);
+      }
     }
     if (source == "text") defaults.size = {auto_length, auto_length};
     node.layer = read_animated(object, layer_properties(), defaults);

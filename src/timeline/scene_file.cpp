@@ -231,7 +231,7 @@ Json typed_value(std::string_view key, std::string_view text) {
   Json value = parse_json(text);
   // A caption such as 2025 or 1.50 is meant as it was typed.
   const bool wants_text = key == "text" || key == "file" || key == "id";
-  return wants_text && !value.is_string() ? Json(std::string(text)) : value;
+  return wants_text && !value.is_string() && !value.is_null() ? Json(std::string(text)) : value;
 }
 
 /// Shortcuts name files from the working directory, but a scene from its own folder.

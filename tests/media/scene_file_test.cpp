@@ -63,6 +63,19 @@ TEST_F(SceneFiles, SuggestOnlyAKeyThatIsNear) {
   EXPECT_THAT(refusal(R"({"layers": [], "remarks": 1})"), HasSubstr("there are: version, "));
 }
 
+TEST_F(SceneFiles, SettingASourceToNullMakesRoomForAnother) {
+  SceneFile file =
+      SceneFile::parse(R"({"layers": [{"id": "a", "file": "gone.mp4", "deinterlace": "on"}]})");
+  file.set("a.file", "null");
+  EXPECT_EQ(file.get("a.file"), std::nullopt);
+  EXPECT_THAT(refusal(file.text()), HasSubstr("a: needs a source"));
+  file.set("a.deinterlace", "null");
+  file.set("a.color", "red");
+  EXPECT_TRUE(std::holds_alternative<Color>(Timeline(file).scene_at(0).layers.at(0).source));
+  file.set("a.text", R"("null")");
+  EXPECT_EQ(file.get("a.text"), R"("null")");
+}
+
 TEST_F(SceneFiles, AreRefusedPastEachLimitButNotAtIt) {
   const auto flat = [](int count) {
     return R"({"layers": [)" + repeated(R"({"color": "red"},)", count - 1) +
