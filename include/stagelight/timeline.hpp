@@ -40,6 +40,9 @@ struct TimelineOptions {
   Decoding decoding = Decoding::automatic;
   /// Effects from code, which the scene can then name as it names the built-in ones.
   std::vector<Shader> effects{};
+  /// The ids of layers that name no source, because `scene_at` is given their pictures. Like a live
+  /// source, such a layer has no end; it sets no default size or rate.
+  std::vector<std::string> fed_layers{};
   /// For the shader files that the scene names, as in RendererOptions.
   std::optional<std::filesystem::path> cache_directory{};
   Log log{};
@@ -98,8 +101,9 @@ class Timeline {
   [[nodiscard]] const Canvas& canvas() const;
   [[nodiscard]] std::vector<SourceInfo> sources() const;
 
-  /// The picture at `frame / fps` seconds. Blocks until its sources are decoded.
-  Scene scene_at(std::int64_t frame);
+  /// The picture at `frame / fps` seconds. Blocks until its sources are decoded. `fed` holds the
+  /// pictures of `fed_layers`, in their order; a layer without one shows nothing.
+  Scene scene_at(std::int64_t frame, std::span<const Frame> fed = {});
 
   /// Fills `samples` with left and right in turn, from `first_sample / sample_rate` seconds on.
   void mix(std::int64_t first_sample, std::span<float> samples);

@@ -9,7 +9,7 @@ namespace stagelight::gstreamer {
 
 /// A scene file with one layer that shows the caller's video.
 struct FilterScene {
-  /// An empty `path` is that layer alone. Throws if the file cannot be read, or lacks the layer.
+  /// An empty `path` is that layer alone. Throws if the file cannot be read.
   FilterScene(const std::string& path, const std::string& id);
 
   SceneFile file;
@@ -18,7 +18,7 @@ struct FilterScene {
 
 class SceneFilter {
  public:
-  /// Throws if the scene is wrong.
+  /// Throws if the scene is wrong, or lacks the layer.
   SceneFilter(const FilterScene& scene, const TimelineOptions& options);
 
   /// The size that the scene states, if it does.
@@ -27,7 +27,6 @@ class SceneFilter {
   Scene scene_at(double seconds, const Frame& input);
 
  private:
-  std::string layer_id_;
   Timeline timeline_;
 };
 

@@ -23,6 +23,9 @@ using Json = nlohmann::json;
 /// For messages: short, and valid whatever bytes it holds.
 std::string excerpt(const Json& json);
 
+/// Of a scene that has not been checked yet.
+std::vector<std::string> layer_ids(Json scene);
+
 /// Throws unless `json` suits the parameter. A look-up table is not read here.
 ParameterValue read_value(const Json& json, const Parameter& parameter, const std::string& place);
 

@@ -36,6 +36,11 @@ struct FileSource {
   std::shared_ptr<live::Input> input{};
 };
 
+/// Its picture comes from the caller.
+struct FedSource {
+  std::size_t index = 0;  ///< In TimelineOptions::fed_layers.
+};
+
 struct SubtitleSource {
   std::shared_ptr<SubtitlePainter> painter{};
   Animated<SubtitleStyle> style{};
@@ -100,7 +105,7 @@ struct Node {
   std::string place{};  ///< Its id, or else its path in the scene.
   Animated<Layer> layer{};
   std::variant<Animated<Fill>, FileSource, Animated<Text>, Animated<Shape>, SubtitleSource,
-               GroupSource, MeshSource, EffectNode>
+               GroupSource, MeshSource, EffectNode, FedSource>
       source{};
   std::vector<EffectNode> effects{};
   Timing timing{};

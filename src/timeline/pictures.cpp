@@ -28,7 +28,8 @@ Vec2 box_of(const Lengths& size, Vec2 parent) {
 
 }  // namespace
 
-Scene Pictures::scene_at(const Model& model, std::int64_t frame, Time live_time) {
+Scene Pictures::scene_at(const Model& model, std::int64_t frame, Time live_time,
+                         std::span<const Frame> fed) {
   if (frame < 0 || static_cast<double>(frame) / fps_.per_second() > media::longest_seconds) {
     throw Error(ErrorCode::usage, "there is no frame " + std::to_string(frame));
   }
@@ -37,6 +38,7 @@ Scene Pictures::scene_at(const Model& model, std::int64_t frame, Time live_time)
   const Size size = model.size.value_or(model.output.size);
   const Vec2 box{static_cast<double>(size.width), static_cast<double>(size.height)};
   live_time_ = live_time;
+  fed_ = fed;
   sound_ = model.listens ? sound_of_frame(model, frame) : nullptr;
   Scene scene{.size = size,
               .background = model.canvas.at(time).background,
@@ -119,6 +121,10 @@ std::optional<Source> Pictures::source_of(const Node& node, Clock own, Clock sou
     }
     if (!file->file->picture) return std::nullopt;
     return playbacks_.frame_at(*file, source.probe);
+  }
+  if (const auto* fed = std::get_if<FedSource>(&node.source)) {
+    if (fed->index >= fed_.size() || !fed_[fed->index]) return std::nullopt;
+    return fed_[fed->index];
   }
   if (const auto* group = std::get_if<GroupSource>(&node.source))
     return Group{stack(group->members, source, box)};

@@ -18,7 +18,8 @@ class Pictures {
       : playbacks_(lender), log_(model.log), fps_(model.output.fps) {}
 
   /// Live sources give what is due at `live_time`. The model may be another one each time.
-  Scene scene_at(const Model& model, std::int64_t frame, Time live_time);
+  Scene scene_at(const Model& model, std::int64_t frame, Time live_time,
+                 std::span<const Frame> fed = {});
 
   /// When the oldest live picture came in, of those first shown since the last call.
   std::optional<Time> take_arrival() { return std::exchange(arrival_, {}); }
@@ -61,6 +62,7 @@ class Pictures {
   Log log_;
   FrameRate fps_;
   Sound sound_;  ///< Of the frame at hand.
+  std::span<const Frame> fed_;
   Time live_time_{};
   std::optional<Time> arrival_;
 };

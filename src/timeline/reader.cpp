@@ -95,11 +95,21 @@ class Reader {
     const Json* canvas = scene.find("canvas");
     scene.finish();
     if (canvas != nullptr) read_canvas(Object(*canvas, "canvas"));
+    require_fed_layers();
     model_.layers = read_layers(scene.require("layers"), "layers", Role::layer, 0);
     return std::move(model_);
   }
 
  private:
+  /// First, since the layer that was meant would be refused for having no source.
+  void require_fed_layers() const {
+    if (options_.fed_layers.empty()) return;
+    const std::vector<std::string> ids = layer_ids(document_.json);
+    for (const std::string& id : options_.fed_layers) {
+      if (std::ranges::count(ids, id) == 0) fail("", unknown("id", id, ids));
+    }
+  }
+
   template <class Owner>
   void read_keys(Object& object, std::span<const Property<Owner>> properties, Owner& fixed,
                  std::vector<Track>* tracks = nullptr) {
@@ -217,11 +227,16 @@ class Reader {
     }
     Node node{.place = object.place()};
     const std::string source = source_of(json, node.place);
+    const auto fed = std::ranges::find(options_.fed_layers, defaults.id);
+    const bool is_fed = fed != options_.fed_layers.end();
+    if (is_fed && !source.empty())
+      fail(object.place_of(source), "this layer is fed by the program, and takes no source");
+    const bool lacks_source = source.empty() && !is_fed;
     for (const char* key : source_keys) {
       object.find(key);
       // Without a source, that is what is wrong, and not the keys that would go with one.
       for (const std::string& name : keys_of_source(key)) {
-        if (source.empty() || (json.contains(name) && json[name].is_null())) object.find(name);
+        if (lacks_source || (json.contains(name) && json[name].is_null())) object.find(name);
       }
     }
     if (source == "text") defaults.size = {auto_length, auto_length};
@@ -237,8 +252,10 @@ class Reader {
       node.effects = read_effects(*effects, object.place_of("effects"), depth);
     }
     if (!source.empty()) read_source(object, source, node, depth);
+    if (is_fed)
+      node.source = FedSource{static_cast<std::size_t>(fed - options_.fed_layers.begin())};
     object.finish();
-    if (source.empty())
+    if (lacks_source)
       fail(node.place, fmt::format("needs a source: one of {}", fmt::join(source_keys, ", ")));
     return node;
   }

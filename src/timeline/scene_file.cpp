@@ -251,6 +251,12 @@ Json backdrop(const std::string& over, const fs::path& folder) {
 
 }  // namespace
 
+std::vector<std::string> timeline::layer_ids(Json scene) {
+  Roots layers;
+  collect_layers(scene, layers);
+  return ids_of(layers);
+}
+
 SceneFile::SceneFile(Document document)
     : document_(std::make_shared<const Document>(std::move(document))) {}
 

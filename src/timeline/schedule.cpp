@@ -196,7 +196,8 @@ void settle_keyframes(std::vector<Node>& nodes, std::optional<Time> parent_end) 
             source.view.settle(end);
           } else if constexpr (std::is_same_v<Kind, EffectNode>) {
             source.effect.settle(end);
-          } else if constexpr (!std::is_same_v<Kind, FileSource>) {
+          } else if constexpr (!std::is_same_v<Kind, FileSource> &&
+                               !std::is_same_v<Kind, FedSource>) {
             source.settle(end);
           }
         },

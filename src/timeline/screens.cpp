@@ -130,7 +130,7 @@ bool shows_live_source(const Node& node) {
   if (const auto* group = std::get_if<GroupSource>(&node.source))
     return std::ranges::any_of(group->members, shows_live_source);
   const auto* source = std::get_if<FileSource>(&node.source);
-  return source != nullptr && source->input;
+  return (source != nullptr && source->input) || std::holds_alternative<FedSource>(node.source);
 }
 
 }  // namespace

@@ -112,8 +112,8 @@ std::vector<SourceInfo> Timeline::sources() const {
   return sources;
 }
 
-Scene Timeline::scene_at(std::int64_t frame) {
-  return state_->pictures.scene_at(state_->model, frame, media::now());
+Scene Timeline::scene_at(std::int64_t frame, std::span<const Frame> fed) {
+  return state_->pictures.scene_at(state_->model, frame, media::now(), fed);
 }
 
 void Timeline::mix(std::int64_t first_sample, std::span<float> samples) {

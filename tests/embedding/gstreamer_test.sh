@@ -35,6 +35,12 @@ expect_pixel square.rgba 90 10 45 "128 128 128"
 launch "${camera[@]}" ! "${element[@]}" ! video/x-raw,width=320,height=180 ! filesink location=big.rgba
 expect_pixel big.rgba 320 70 170 "128 128 128"
 
+# The video as an effect's input: its grey stripe lets half of the white through.
+echo '{"canvas": {"background": "black"}, "layers": [{"color": "white", "blend_space": "encoded",
+  "effects": [{"type": "mask", "channel": "luma", "inputs": {"mask": {"id": "main"}}}]}]}' >masked.json
+launch "${camera[@]}" ! "${element[@]}" scene=masked.json ! filesink location=masked.rgba
+expect_pixel masked.rgba 160 10 45 "128 128 128" 1
+
 # Without a scene no byte changes: where rows are copied (72), and where they are not (128).
 for kind in I420,colorimetry=bt601 NV12,colorimetry=1:3:5:1 YUY2 BGRx P010_10LE,colorimetry=bt2100-pq; do
   for width in 72 128; do

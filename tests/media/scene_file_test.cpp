@@ -76,6 +76,28 @@ TEST_F(SceneFiles, SettingASourceToNullMakesRoomForAnother) {
   EXPECT_EQ(file.get("a.text"), R"("null")");
 }
 
+TEST_F(SceneFiles, TakeThePicturesOfFedLayersFromTheCaller) {
+  const std::string json =
+      R"({"layers": [{"id": "a", "effects": [{"type": "chroma_key"}]}, {"id": "b"}]})";
+  Timeline timeline = open(json, {.fed_layers = {"b", "a"}});
+  const std::array fed{Frame::allocate({.size = {2, 2}, .format = PixelFormat::rgba}),
+                       Frame::allocate({.size = {4, 4}, .format = PixelFormat::rgba})};
+  const Scene scene = timeline.scene_at(0, fed);
+  EXPECT_EQ(std::get<Frame>(scene.layers.at(0).source).size().width, 4);
+  EXPECT_EQ(std::get<Frame>(scene.layers.at(1).source).size().width, 2);
+  // So the renderer measures the screen.
+  EXPECT_FALSE(std::get<ChromaKey>(scene.layers[0].effects.at(0)).screen);
+  EXPECT_THAT(timeline.scene_at(1).layers, testing::IsEmpty());
+  EXPECT_THAT(warnings(), testing::IsEmpty());
+  EXPECT_THAT(
+      [&] {
+        open(json, {.fed_layers = {"a", "bb"}});
+      },
+      testing::ThrowsMessage<Error>(HasSubstr(R"(unknown id "bb")")));
+  EXPECT_THAT([&] { open(R"({"layers": [{"id": "a", "color": "red"}]})", {.fed_layers = {"a"}}); },
+              testing::ThrowsMessage<Error>(HasSubstr("a.color: this layer is fed")));
+}
+
 TEST_F(SceneFiles, AreRefusedPastEachLimitButNotAtIt) {
   const auto flat = [](int count) {
     return R"({"layers": [)" + repeated(R"({"color": "red"},)", count - 1) +
