@@ -1,4 +1,4 @@
-# From rows of workload, program and milliseconds: a Markdown table, and chart.svg.
+# From rows of workload, program and milliseconds: a Markdown table, and an SVG file named by `chart`.
 # Each workload's first row is Stagelight's. Its bars share a scale, on which the slowest is full length.
 
 {
@@ -7,12 +7,13 @@
   if (ms[NR] > slowest[$1]) slowest[$1] = ms[NR]
 }
 
+function figure(value) { return sprintf(value < 0.3 ? "%.3f" : value < 10 ? "%.2f" : "%.1f", value) }
+
 function text(x, y, attributes, words) {
   printf "<text x=\"%d\" y=\"%d\" %s>%s</text>\n", x, y + 12, attributes, words > chart
 }
 
 END {
-  chart = "chart.svg"
   printf "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"800\" height=\"%d\" font-family=\"sans-serif\" font-size=\"13\">\n", 20 * NR + 12 * groups + 12 > chart
   print "<rect width=\"100%\" height=\"100%\" fill=\"white\"/>" > chart
   print "| Workload | Program | ms a frame | Against Stagelight |\n|---|---|--:|--:|"
@@ -23,9 +24,11 @@ END {
     width = 370 * ms[i] / slowest[name]
     text(350, y, "text-anchor=\"end\"", program[i])
     printf "<rect x=\"358\" y=\"%d\" width=\"%.1f\" height=\"15\" fill=\"%s\"/>\n", y, width, (program[i] ~ /^Stagelight/ ? "#1769c2" : "#a9b0b8") > chart
-    text(364 + width, y, "", sprintf("%.2f ms", ms[i]))
+    text(364 + width, y, "", figure(ms[i]) " ms")
     y += 20
-    printf "| %s | %s | %.2f | %s |\n", (is_first ? "`" name "`" : ""), program[i], ms[i], (is_first ? "" : sprintf("%.1f×", ms[i] / ours[name]))
+    label = "`" name "`"
+    if (sub(/, /, "`, ", label)) sub(/`$/, "", label)
+    printf "| %s | %s | %s | %s |\n", (is_first ? label : ""), program[i], figure(ms[i]), (is_first ? "" : sprintf("%.1f×", ms[i] / ours[name]))
   }
   print "</svg>" > chart
 }
