@@ -11,7 +11,11 @@
 namespace stagelight::app {
 
 LiveOptions live_options(const Options& options, const Renderer& lender, const Log& log) {
-  return {.timeline = {.size = options.size, .fps = options.fps, .renderer = &lender, .log = log},
+  return {.timeline = {.size = options.size,
+                       .fps = options.fps,
+                       .renderer = &lender,
+                       .decoding = options.decoding,
+                       .log = log},
           .destinations = options.destinations,
           .start_seconds = options.start_seconds,
           .frames = options.frames,

@@ -85,10 +85,7 @@ class Declarer {
   }
 
   CLI::Option* flag(const std::string& name, const std::string& help, bool& target) {
-    return command_
-        .add_flag_callback(
-            name, [&target] { target = true; }, help)
-        ->group(group_);
+    return command_.add_flag_callback(name, [&target] { target = true; }, help)->group(group_);
   }
 
  private:
@@ -179,7 +176,7 @@ void declare_output(CLI::App& command, Options& options) {
   const auto current = [&options]() -> Destination& {
     return options.destinations.empty() ? options.destination : options.destinations.back();
   };
-  const auto add_name = [&](const char* name, const char* help, std::string Destination::*field) {
+  const auto add_name = [&](const char* name, const char* help, std::string Destination::* field) {
     const auto read = [current, field](const std::string& given) {
       current().*field = given;
       return true;
@@ -207,6 +204,18 @@ void declare_running(CLI::App& command, Options& options) {
         return to_string(options.renderer.backend) == text;
       },
       "auto, vulkan or cpu");
+  add.option(
+      "--decoder", "NAME", "auto (the GPU's, for large clips), software, nvdec or vulkan",
+      [&](const std::string& text) {
+        using enum Decoding;
+        const std::map<std::string, Decoding> names{{"auto", automatic},
+                                                    {"software", software},
+                                                    {"nvdec", nvdec},
+                                                    {"vulkan", vulkan_video}};
+        if (names.contains(text)) options.decoding = names.at(text);
+        return names.contains(text);
+      },
+      "auto, software, nvdec or vulkan");
   add.number("--threads", "N", "CPU threads for compositing; 0 is one for each core",
              options.renderer.threads, 0, 1024);
   add.number("--gpu-timeout", "SECONDS",

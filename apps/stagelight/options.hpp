@@ -31,6 +31,7 @@ struct Options {
   std::vector<Destination> destinations;
   std::optional<std::string> control;
   RendererOptions renderer;
+  Decoding decoding = Decoding::automatic;
   bool is_quiet = false;
   bool is_verbose = false;
   bool wants_json = false;

@@ -75,7 +75,7 @@ struct LiveShow::State {
   const Canvas canvas = model->output;
 
   // Under `picture_mutex`.
-  timeline::Pictures pictures{*model, options.timeline.renderer};
+  timeline::Pictures pictures{*model, options.timeline};
   Time live_time{};
   std::vector<PendingFrame> last_pictures;
 

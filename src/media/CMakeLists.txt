@@ -13,3 +13,15 @@ stagelight_library(media)
 target_link_libraries(stagelight_media
   PUBLIC stagelight::core
   PRIVATE stagelight_graphics PkgConfig::STAGELIGHT_FFMPEG PkgConfig::LittleCMS fmt::fmt Threads::Threads)
+
+if(NOT STAGELIGHT_VULKAN)
+  target_sources(stagelight_media PRIVATE hardware_absent.cpp)
+  return()
+endif()
+
+# Only the headers: CUDA and Vulkan are opened at run time.
+find_package(Vulkan 1.3 REQUIRED)
+pkg_check_modules(NvCodec REQUIRED ffnvcodec)
+target_sources(stagelight_media PRIVATE hardware.cpp nvdec.cpp vulkan_video.cpp)
+target_include_directories(stagelight_media SYSTEM PRIVATE ${NvCodec_INCLUDE_DIRS} ${Vulkan_INCLUDE_DIRS})
+target_link_libraries(stagelight_media PRIVATE ${CMAKE_DL_LIBS})

@@ -88,6 +88,13 @@ const T* view_as(std::span<const std::uint8_t> data) {
 
 bool is_interlaced(const AVFrame& frame);
 
+/// How its samples lie, also in a hardware decoder's memory.
+inline AVPixelFormat layout_of(const AVFrame& frame) {
+  return frame.hw_frames_ctx == nullptr
+             ? static_cast<AVPixelFormat>(frame.format)
+             : reinterpret_cast<const AVHWFramesContext*>(frame.hw_frames_ctx->data)->sw_format;
+}
+
 /// In the stream's time base; 0 if unknown.
 std::int64_t duration_of(const AVFrame& frame);
 

@@ -24,8 +24,11 @@ int get_buffer(AVCodecContext* codec, AVFrame* frame, int flags) {
                            : avcodec_default_get_buffer2(codec, frame, flags);
 }
 
-const AVCodec* choose_decoder(const AVStream& stream) {
+const AVCodec* choose_decoder(const AVStream& stream, bool is_for_hardware) {
   const AVCodecID id = stream.codecpar->codec_id;
+  // FFmpeg's own is the one that drives hardware, and is named as the codec is. For AV1 it is not
+  // the first.
+  if (is_for_hardware) return avcodec_find_decoder_by_name(avcodec_get_name(id));
   // WebM keeps alpha in a second stream, which FFmpeg's own decoders ignore.
   const AVDictionaryEntry* alpha = av_dict_get(stream.metadata, "alpha_mode", nullptr, 0);
   if (alpha != nullptr && std::string_view(alpha->value) == "1" &&
@@ -43,6 +46,17 @@ int threads_for(const AVCodecParameters& stream) {
   const std::int64_t cores = std::clamp(std::thread::hardware_concurrency(), 1U, 16U);
   const std::int64_t pixels = static_cast<std::int64_t>(stream.width) * stream.height;
   return static_cast<int>(std::clamp<std::int64_t>(pixels / pixels_per_thread, 1, cores));
+}
+
+void prepare_for_hardware(AVCodecContext& decoder, AVBufferRef& device) {
+  decoder.hw_device_ctx = allocated(av_buffer_ref(&device));
+  // More threads decode no faster, and with three, Vulkan Video hung (FFmpeg 9, NVIDIA 580).
+  decoder.thread_count = 1;
+  decoder.extra_hw_frames = 3;  // A playback holds two while it decodes a third.
+#ifdef AV_HWACCEL_FLAG_UNSAFE_OUTPUT
+  // Each picture is copied out at once, so FFmpeg need not do that too.
+  decoder.hwaccel_flags |= AV_HWACCEL_FLAG_UNSAFE_OUTPUT;
+#endif
 }
 
 /// The decoder fills in the rest of a JPEG without a word. Its scans must reach an end marker.
@@ -108,7 +122,7 @@ void Decoder::restart(std::unique_ptr<Demuxer> demuxer) {
 
 void Decoder::open_codec() {
   const std::string name = file_.location.path.string();
-  const AVCodec* decoder = choose_decoder(*stream_);
+  const AVCodec* decoder = choose_decoder(*stream_, options_.hardware != nullptr);
   if (decoder == nullptr) {
     throw Error(ErrorCode::unsupported, fmt::format("{}: this FFmpeg cannot decode {}", name,
                                                     avcodec_get_name(stream_->codecpar->codec_id)));
@@ -119,6 +133,7 @@ void Decoder::open_codec() {
   if (decoder->type == AVMEDIA_TYPE_VIDEO) {
     prepare_for_pictures(*codec_, *stream_->codecpar, options_.lender);
     if (options_.is_for_one_frame) codec_->thread_type = FF_THREAD_SLICE;
+    if (options_.hardware != nullptr) prepare_for_hardware(*codec_, *options_.hardware);
   }
   Dictionary options;
   for (const auto& [key, value] : file_.location.options) {
@@ -162,7 +177,10 @@ void Decoder::note_failure(int status) {
 }
 
 void Decoder::send_packet() {
-  while (demuxer_->read(*packet_)) {
+  // Hardware that refuses a stream may fail on every packet of it.
+  const bool is_refused =
+      options_.hardware != nullptr && first_failure_ && !expected_ && ++refusals_ > 16;
+  while (!is_refused && demuxer_->read(*packet_)) {
     if (is_finding_key_) {
       if ((packet_->flags & AV_PKT_FLAG_KEY) == 0) continue;
       is_finding_key_ = false;
@@ -222,6 +240,11 @@ void Decoder::stamp(AVFrame& frame) {
   if (!is_picture) return;
   check_picture_size(frame.width, frame.height, file_.location.path.string());
   inherit_profile(*stream_, frame);
+}
+
+const AVFrame* Decoder::peek() {
+  if (!first_ && (first_ = decode())) stamp(*first_);
+  return first_.get();
 }
 
 AVFramePtr Decoder::next() {

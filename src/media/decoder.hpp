@@ -7,6 +7,9 @@ namespace stagelight::media {
 struct DecoderOptions {
   const Renderer* lender = nullptr;
   bool is_for_one_frame = false;  ///< Threads that each take a frame would only delay it.
+  /// FFmpeg's device, for a hardware decoder. What that refuses is decoded on one thread, or not at
+  /// all, so look at the first frame.
+  AVBufferRef* hardware = nullptr;
 };
 
 /// Gives a decoder that is not yet open its threads, and memory from `lender` unless that is null.
@@ -28,6 +31,9 @@ class Decoder {
 
   /// Null at the end. Skips what is damaged, with a warning.
   AVFramePtr next();
+
+  /// What `next` will give, without a word about damage.
+  const AVFrame* peek();
 
   /// Throws the reason why `next` has given nothing at all.
   [[noreturn]] void fail() const;
@@ -57,6 +63,7 @@ class Decoder {
   bool is_finding_key_ = false;
   std::int64_t key_pts_ = AV_NOPTS_VALUE;
   bool is_draining_ = false;
+  int refusals_ = 0;
   std::exception_ptr first_failure_;
 };
 

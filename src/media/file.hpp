@@ -31,14 +31,15 @@ struct Location {
 /// Says each kind of thing about a file once, however many decoders meet it.
 class Warnings {
  public:
-  enum class Topic { damage, icc_profile, tags, peak };
+  enum class Topic { damage, icc_profile, tags, peak, decoder };
 
   Warnings(Log log, std::string subject) : log_(std::move(log)), subject_(std::move(subject)) {}
 
-  void warn(Topic topic, const std::string& message) {
+  void warn(Topic topic, const std::string& message) { tell(LogLevel::warning, topic, message); }
+
+  void tell(LogLevel level, Topic topic, const std::string& message) {
     const unsigned bit = 1U << static_cast<unsigned>(topic);
-    if ((said_.fetch_or(bit) & bit) == 0 && log_)
-      log_(LogLevel::warning, subject_ + ": " + message);
+    if ((said_.fetch_or(bit) & bit) == 0 && log_) log_(level, subject_ + ": " + message);
   }
 
   void warn_of_damage() {

@@ -135,7 +135,7 @@ PictureDefaults picture_defaults(const AVFrame& first_frame, const AVStream* str
 
 FrameInfo describe_frame(const AVFrame& frame, const PictureDefaults& defaults,
                          const StatedTags& overrides, Warnings& warnings) {
-  const auto format = static_cast<AVPixelFormat>(frame.format);
+  const AVPixelFormat format = layout_of(frame);
   FrameInfo info{.size = {frame.width, frame.height}, .format = nearest_format(format)};
   const StatedTags stated = stated_tags(frame, defaults.is_png, warnings);
   ColorTags& color = info.color;

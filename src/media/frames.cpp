@@ -67,6 +67,14 @@ void allocate_picture(AVFrame& frame, AVPixelFormat layout, Size size, const Ren
   frame.extended_data = frame.data;
 }
 
+AVFramePtr on_host(AVFramePtr frame) {
+  if (frame->hw_frames_ctx == nullptr) return frame;
+  AVFramePtr copy = new_frame();
+  check(av_hwframe_transfer_data(copy.get(), frame.get(), 0), "reading a picture from the GPU");
+  check(av_frame_copy_props(copy.get(), frame.get()), "reading a picture from the GPU");
+  return copy;
+}
+
 const IccProfile* FrameImporter::profile_of(const AVFrame& frame, const FrameInfo& info) {
   const auto data = side_data(frame, AV_FRAME_DATA_ICC_PROFILE);
   if (data.empty() || overrides_.transfer || overrides_.primaries ||
@@ -107,6 +115,14 @@ Frame FrameImporter::convert(const AVFrame& frame) {
   Frame result = wrap(std::move(copy), info);
   if (profile != nullptr) profile->convert(result.plane(0), info.size);
   return result;
+}
+
+Frame FrameImporter::convert(const AVFrame& frame, DevicePictures& pictures) {
+  const AVPixelFormat layout = layout_of(frame);
+  // A stream may change midway.
+  if (layout != AV_PIX_FMT_NV12 && layout != AV_PIX_FMT_P010)
+    return convert(*on_host(AVFramePtr(allocated(av_frame_clone(&frame)))));
+  return pictures.copy_of(frame, describe_frame(frame, defaults_, overrides_, warnings_));
 }
 
 }  // namespace media

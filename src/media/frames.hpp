@@ -4,6 +4,7 @@
 
 #include "media/av.hpp"
 #include "media/file.hpp"
+#include "media/hardware.hpp"
 #include "media/icc_profile.hpp"
 #include "media/pixel_formats.hpp"
 
@@ -13,6 +14,9 @@ namespace stagelight::media {
 /// that `lender` lends unless it is null.
 void allocate_picture(AVFrame& frame, AVPixelFormat layout, Size size, const Renderer* lender);
 
+/// The frame itself, unless a hardware decoder made it.
+AVFramePtr on_host(AVFramePtr frame);
+
 /// Turns the decoded frames of one stream into the core's, without a copy where it can.
 class FrameImporter {
  public:
@@ -21,6 +25,9 @@ class FrameImporter {
       : defaults_(defaults), overrides_(overrides), warnings_(warnings), lender_(lender) {}
 
   Frame convert(const AVFrame& frame);
+
+  /// For a frame of a hardware decoder.
+  Frame convert(const AVFrame& frame, DevicePictures& pictures);
 
  private:
   /// The frame's profile, if its colours need converting.

@@ -2,6 +2,7 @@
 
 #include "media/decoder.hpp"
 #include "media/deinterlacer.hpp"
+#include "media/frame_tags.hpp"
 #include "media/frames.hpp"
 
 namespace stagelight::media {
@@ -20,6 +21,8 @@ class ProgressiveFrames {
         if (is_flushing_) filter_.reset();
       }
       AVFramePtr frame = waiting_ ? std::move(waiting_) : decoder_.next();
+      if (frame && (filter_ || needs_deinterlacer(*frame, interpretation_)))
+        frame = on_host(std::move(frame));
       is_flushing_ = filter_ && (!frame || !filter_->accepts(*frame));
       if (is_flushing_) {
         filter_->push(nullptr);
@@ -40,6 +43,32 @@ class ProgressiveFrames {
   bool is_flushing_ = false;
 };
 
+/// Null if the hardware is not to take the file, or gives no picture of it.
+std::unique_ptr<Decoder> try_hardware(const File& file, Time from, Hardware& hardware,
+                                      DevicePictures& pictures) {
+  AVBufferRef* device = hardware.device_for(file);
+  if (device == nullptr) return nullptr;
+  std::unique_ptr<Decoder> decoder;
+  try {
+    decoder = std::make_unique<Decoder>(
+        file, file.picture_stream, from,
+        DecoderOptions{.lender = hardware.renderer(), .hardware = device});
+    // FFmpeg crops a picture on the GPU only at its right and bottom.
+    const AVFrame* first = decoder->peek();
+    if (first == nullptr || first->hw_frames_ctx == nullptr ||
+        first->crop_left + first->crop_top > 0) {
+      decoder.reset();
+    } else {
+      // A driver may decode, and yet be unable to share memory with the renderer.
+      pictures.copy_of(*first, describe_frame(*first, file.defaults, {}, *file.warnings));
+    }
+  } catch (const Error&) {
+    decoder.reset();  // If the file is at fault, the software decoder says so.
+  }
+  hardware.report(file, decoder != nullptr);
+  return decoder;
+}
+
 }  // namespace
 
 Frame as_interpreted(const Frame& frame, const Interpretation& reading) {
@@ -50,11 +79,11 @@ Frame as_interpreted(const Frame& frame, const Interpretation& reading) {
 }
 
 Playback::Playback(std::shared_ptr<const File> file, const Interpretation& interpretation,
-                   Time from, const Renderer* lender)
+                   Time from, Hardware* hardware)
     : file_(std::move(file)), interpretation_(interpretation), position_(from) {
-  thread_ = std::jthread([this, from, lender](const std::stop_token& stop) {
+  thread_ = std::jthread([this, from, hardware](const std::stop_token& stop) {
     try {
-      decode(from, lender, stop);
+      decode(from, hardware, stop);
     } catch (...) {
       failure_ = std::current_exception();
     }
@@ -64,25 +93,35 @@ Playback::Playback(std::shared_ptr<const File> file, const Interpretation& inter
 
 Playback::~Playback() { ahead_.close(); }
 
-void Playback::decode(Time from, const Renderer* lender, const std::stop_token& stop) {
+void Playback::decode(Time from, Hardware* hardware, const std::stop_token& stop) {
   const File& file = *file_;
+  const Renderer* lender = hardware != nullptr ? hardware->renderer() : nullptr;
   const bool is_still = !file.length;
   Interpretation reading = interpretation_;
   if (is_still && reading.deinterlace != Deinterlace::on) reading.deinterlace = Deinterlace::off;
   // The deinterlacer looks at the frame before, so a seek must not land on the one that is wanted.
   const bool looks_back = reading.deinterlace == Deinterlace::on || file.picture->is_interlaced;
   const Time run_up = looks_back && !is_still ? frame_time(2, *file.picture->fps) : Time{};
-  Decoder decoder(file, file.picture_stream, from - run_up,
-                  {.lender = lender, .is_for_one_frame = is_still});
-  ProgressiveFrames frames(decoder, reading);
+  DevicePictures on_device(hardware);
+  std::unique_ptr<Decoder> decoder =
+      hardware != nullptr && !looks_back ? try_hardware(file, from, *hardware, on_device) : nullptr;
+  if (!decoder) {
+    decoder =
+        std::make_unique<Decoder>(file, file.picture_stream, from - run_up,
+                                  DecoderOptions{.lender = lender, .is_for_one_frame = is_still});
+  }
+  ProgressiveFrames frames(*decoder, reading);
   FrameImporter importer(file.defaults, reading.tags, *file.warnings, lender);
 
   AVFramePtr frame = frames.next();
-  if (!frame) decoder.fail();
+  if (!frame) decoder->fail();
   while (frame && !stop.stop_requested()) {
     AVFramePtr following = is_still || Time{frame->pts} >= from ? nullptr : frames.next();
     if (!following || Time{following->pts} > from) {
-      Frame picture = as_interpreted(importer.convert(*frame), reading);
+      Frame picture =
+          as_interpreted(frame->hw_frames_ctx != nullptr ? importer.convert(*frame, on_device)
+                                                         : importer.convert(*frame),
+                         reading);
       if (!ahead_.push({Time{frame->pts}, std::move(picture)}) || is_still) return;
     }
     frame = following ? std::move(following) : frames.next();

@@ -5,6 +5,7 @@
 
 #include "media/channel.hpp"
 #include "media/file.hpp"
+#include "media/hardware.hpp"
 
 namespace stagelight::media {
 
@@ -27,9 +28,9 @@ Frame as_interpreted(const Frame& frame, const Interpretation& reading);
 /// The file is open, and the thread alive, only until its last frame is decoded.
 class Playback {
  public:
-  /// Returns at once. `lender` may be null.
+  /// Returns at once. Without `hardware`, its frames are in plain memory on the host.
   Playback(std::shared_ptr<const File> file, const Interpretation& interpretation, Time from,
-           const Renderer* lender);
+           Hardware* hardware);
   Playback(const Playback&) = delete;
   Playback& operator=(const Playback&) = delete;
   ~Playback();
@@ -53,7 +54,7 @@ class Playback {
     Frame frame;
   };
 
-  void decode(Time from, const Renderer* lender, const std::stop_token& stop);
+  void decode(Time from, Hardware* hardware, const std::stop_token& stop);
 
   std::shared_ptr<const File> file_;
   Interpretation interpretation_;

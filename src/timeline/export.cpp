@@ -92,6 +92,7 @@ ExportProgress export_to_all(Timeline& timeline, Renderer& renderer,
                          : plan_whole(model, destinations, options);
   if (job.formats.empty()) return {};
 
+  detail::Access::inside(timeline).pictures.expect_at_most(job.range.count);
   ExportProgress progress{.frames_total = job.range.count};
   std::list<Encoding> encodings;
   for (const OutputFormat& format : job.formats)

@@ -13,9 +13,13 @@ class Pictures {
  public:
   using Sound = std::shared_ptr<const std::vector<float>>;
 
-  /// `lender` may be null.
-  Pictures(const Model& model, const Renderer* lender)
-      : playbacks_(lender), log_(model.log), fps_(model.output.fps) {}
+  Pictures(const Model& model, const TimelineOptions& options)
+      : playbacks_(options), log_(model.log), fps_(model.output.fps) {}
+
+  /// A short job is over before a hardware decoder has started.
+  void expect_at_most(std::int64_t frames) const {
+    playbacks_.hardware().expect_at_most(media::frame_time(frames, fps_));
+  }
 
   /// Live sources give what is due at `live_time`. The model may be another one each time.
   Scene scene_at(const Model& model, std::int64_t frame, Time live_time,

@@ -17,8 +17,8 @@ media::Playback& Playbacks::take(const FileSource& source, Time time, Time reach
       best = &entry;
   }
   if (best == nullptr) {
-    best = &entries_.emplace_back(Entry{
-        std::make_unique<media::Playback>(source.file, source.interpretation, time, lender_)});
+    best = &entries_.emplace_back(Entry{std::make_unique<media::Playback>(
+        source.file, source.interpretation, time, hardware_.get())});
   }
   best->is_used = true;
   return *best->playback;

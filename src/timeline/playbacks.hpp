@@ -9,7 +9,10 @@ namespace stagelight::timeline {
 /// a loop's next turn or a sequence's next clip finds one that is already under way.
 class Playbacks {
  public:
-  explicit Playbacks(const Renderer* lender) : lender_(lender) {}
+  explicit Playbacks(const TimelineOptions& options)
+      : hardware_(std::make_unique<media::Hardware>(options)) {}
+
+  [[nodiscard]] media::Hardware& hardware() const { return *hardware_; }
 
   Frame frame_at(const FileSource& source, Time time);
 
@@ -33,7 +36,7 @@ class Playbacks {
   /// Goes on from at most `reach` before `time`, or else starts anew.
   media::Playback& take(const FileSource& source, Time time, Time reach);
 
-  const Renderer* lender_;
+  std::unique_ptr<media::Hardware> hardware_;
   std::vector<Entry> entries_;
   std::vector<Expected> expected_;
 };

@@ -81,7 +81,7 @@ Model timeline::prepare(const SceneFile& file, const TimelineOptions& options,
 
 Timeline::Timeline(const SceneFile& file, const TimelineOptions& options) {
   Model model = prepare(file, options);
-  Pictures pictures(model, options.renderer);
+  Pictures pictures(model, options);
   state_ = std::make_unique<State>(State{std::move(model), std::move(pictures)});
 }
 

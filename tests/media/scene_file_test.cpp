@@ -89,11 +89,8 @@ TEST_F(SceneFiles, TakeThePicturesOfFedLayersFromTheCaller) {
   EXPECT_FALSE(std::get<ChromaKey>(scene.layers[0].effects.at(0)).screen);
   EXPECT_THAT(timeline.scene_at(1).layers, testing::IsEmpty());
   EXPECT_THAT(warnings(), testing::IsEmpty());
-  EXPECT_THAT(
-      [&] {
-        open(json, {.fed_layers = {"a", "bb"}});
-      },
-      testing::ThrowsMessage<Error>(HasSubstr(R"(unknown id "bb")")));
+  EXPECT_THAT([&] { open(json, {.fed_layers = {"a", "bb"}}); },
+              testing::ThrowsMessage<Error>(HasSubstr(R"(unknown id "bb")")));
   EXPECT_THAT([&] { open(R"({"layers": [{"id": "a", "color": "red"}]})", {.fed_layers = {"a"}}); },
               testing::ThrowsMessage<Error>(HasSubstr("a.color: this layer is fed")));
 }

@@ -239,6 +239,7 @@ ExitStatus play(const Options& options, Console& console) {
   Renderer renderer = make_renderer(options, log);
   const bool has_outputs = !options.destinations.empty();
   LiveOptions settings = live_options(options, has_outputs ? renderer : display.renderer(), log);
+  if (has_outputs) settings.timeline.decoding = Decoding::software;  // Both renderers read frames.
   Speakers speakers;
   settings.on_sound = [&](std::span<const float> samples) { speakers.play(samples); };
   settings.loops = !has_outputs && !options.frames && !options.duration_seconds;
