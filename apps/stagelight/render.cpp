@@ -108,8 +108,11 @@ ExitStatus render(const Options& options, Console& console) {
       std::ranges::any_of(options.destinations, is_stream, &Destination::path)) {
     return render_live(options, file, renderer, console);
   }
-  Timeline timeline(file,
-                    {.size = options.size, .fps = options.fps, .renderer = &renderer, .decoding = options.decoding, .log = log});
+  Timeline timeline(file, {.size = options.size,
+                           .fps = options.fps,
+                           .renderer = &renderer,
+                           .decoding = options.decoding,
+                           .log = log});
   return run_export(options, timeline.canvas(), console, [&](const ExportOptions& job) {
     return export_to_all(timeline, renderer, options.destinations, job);
   });
