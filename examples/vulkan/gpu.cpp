@@ -141,16 +141,18 @@ VkDeviceMemory Gpu::allocate(const VkMemoryRequirements& needs, VkMemoryProperty
   return memory;
 }
 
-VkImage Gpu::make_image(VkFormat format, stagelight::Size size, std::uint32_t layers) {
+VkImage Gpu::make_image(VkFormat format, stagelight::Size size, VkImageUsageFlags usage,
+                        VkImageCreateFlags flags, std::uint32_t layers) {
   const VkImageCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+      .flags = flags,
       .imageType = VK_IMAGE_TYPE_2D,
       .format = format,
       .extent = copy_of({.size = size}).imageExtent,
       .mipLevels = 1,
       .arrayLayers = layers,
       .samples = VK_SAMPLE_COUNT_1_BIT,
-      .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
+      .usage = usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
   VkImage image = VK_NULL_HANDLE;
   check(vkCreateImage(device, &info, nullptr, &image));
   VkMemoryRequirements needs;

@@ -24,8 +24,9 @@ class Gpu {
   /// The device, as Stagelight takes it.
   std::shared_ptr<stagelight::VulkanDevice> shared();
 
-  /// These last as long as the Gpu. A buffer is visible to the host.
-  VkImage make_image(VkFormat format, stagelight::Size size, std::uint32_t layers = 1);
+  /// These last as long as the Gpu. An image can be copied too. A buffer is visible to the host.
+  VkImage make_image(VkFormat format, stagelight::Size size, VkImageUsageFlags usage,
+                     VkImageCreateFlags flags = 0, std::uint32_t layers = 1);
   Buffer make_buffer(VkDeviceSize bytes);
   VkSemaphore make_timeline();
 

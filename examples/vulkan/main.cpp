@@ -35,16 +35,19 @@ Scene scene_of(const Frame& camera) {
 
 int main(int argc, char** argv) try {
   Gpu gpu(argc > 1 && std::string_view(argv[1]) == "--validate");
-  VkImage camera = gpu.make_image(vulkan_format(info.format), info.size);
-  VkImage canvas = gpu.make_image(vulkan_format(output.format), output.size);
+  VkImage camera =
+      gpu.make_image(vulkan_format(info.format), info.size, VK_IMAGE_USAGE_SAMPLED_BIT);
+  VkImage canvas =
+      gpu.make_image(vulkan_format(output.format), output.size, VK_IMAGE_USAGE_STORAGE_BIT);
   std::vector<std::byte> pixels = draw_camera();
   gpu.write({{camera, info.size, 4}}, {pixels});
 
   Renderer renderer({.vulkan_device = gpu.shared()});
+  const Frame frame = wrap_vulkan_image(renderer, info, {{camera}, Gpu::layout});
   const auto draw = [&] {
-    const Frame frame = from_vulkan_image(renderer, info, {{camera}, Gpu::layout});
-    return submit_to(renderer, scene_of(frame), output,
-                     {.images = {canvas}, .final_layout = Gpu::layout});
+    return submit_to(
+        renderer, scene_of(frame.renewed()), output,
+        {.images = {canvas}, .final_layout = Gpu::layout, .usage = VK_IMAGE_USAGE_STORAGE_BIT});
   };
   draw().wait();  // The first frame compiles shaders, and sends the filters' weights.
   const RendererCounters before = renderer.counters();
@@ -61,11 +64,14 @@ int main(int argc, char** argv) try {
       .copy_to(std::array{Plane{from_memory.data(), stride}});
 
   const auto crossed = after.bytes_uploaded - before.bytes_uploaded + after.bytes_downloaded;
-  std::printf("%s: %.3f ms a frame; %llu bytes crossed the bus in %d frames; %s picture\n",
-              renderer.device().name.c_str(), time.count() / frames,
-              static_cast<unsigned long long>(crossed), frames,
-              from_texture == from_memory ? "the same" : "ANOTHER");
-  return from_texture == from_memory && crossed == 0 && gpu.complaints == 0 ? 0 : 1;
+  const auto copied = after.bytes_copied_on_device;
+  std::printf(
+      "%s: %.3f ms a frame; in %d frames, %llu bytes crossed the bus and %llu were copied; %s "
+      "picture\n",
+      renderer.device().name.c_str(), time.count() / frames, frames,
+      static_cast<unsigned long long>(crossed), static_cast<unsigned long long>(copied),
+      from_texture == from_memory ? "the same" : "ANOTHER");
+  return from_texture == from_memory && crossed + copied == 0 && gpu.complaints == 0 ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -5,8 +5,8 @@
 /// Input past these is refused with ErrorCode::limit_exceeded before any large allocation.
 namespace stagelight::limits {
 
-inline constexpr int pixels_per_side =
-    16384;                           ///< Of a canvas, a source or an intermediate picture.
+/// Of a canvas, a source or an intermediate picture.
+inline constexpr int pixels_per_side = 16384;
 inline constexpr int layers = 4096;  ///< In one scene, groups' members and inputs included.
 inline constexpr int nesting = 32;
 inline constexpr int effects_per_layer = 64;

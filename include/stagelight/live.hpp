@@ -95,8 +95,6 @@ struct Controls {
 /// and is opened again, and so is a stream that it sends.
 class LiveShow {
  public:
-  struct State;
-
   /// Opens everything and makes the first frame, or throws. Until `finish`, `renderer` is the
   /// show's alone.
   LiveShow(const SceneFile& file, Renderer& renderer, const LiveOptions& options = {});
@@ -142,6 +140,7 @@ class LiveShow {
   std::string command(std::string_view line);
 
  private:
+  struct State;
   std::unique_ptr<State> state_;
 };
 

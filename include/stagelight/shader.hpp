@@ -144,8 +144,8 @@ struct ShaderClock {
 /// at the size of the layer's box.
 struct ShaderEffect {
   Shader shader{};
-  std::map<std::string, ParameterValue, std::less<>>
-      params{};  ///< Any that is absent has its default.
+  /// Any that is absent has its default.
+  std::map<std::string, ParameterValue, std::less<>> params{};
   /// Each is stretched over the picture, but a Frame whose `size` is automatic keeps its own
   /// pixels. Any that is absent is transparent.
   std::map<std::string, std::shared_ptr<const Layer>, std::less<>> inputs{};

@@ -49,6 +49,7 @@ typedef struct stagelight_vulkan_image {
   uint32_t array_layer;
   bool has_other_owner;  ///< If so, `queue_family` is that.
   uint32_t queue_family;
+  VkImageUsageFlags usage;
   uint64_t reserved[4];
 } stagelight_vulkan_image;
 
@@ -81,6 +82,12 @@ stagelight_error* stagelight_wait_semaphore(stagelight_renderer* renderer, VkSem
                                             uint64_t value);
 stagelight_error* stagelight_signal_semaphore(stagelight_renderer* renderer, VkSemaphore semaphore,
                                               uint64_t value);
+
+stagelight_error* stagelight_frame_wrap_image(stagelight_renderer* renderer,
+                                              const stagelight_frame_info* info,
+                                              const stagelight_vulkan_image* image,
+                                              stagelight_release release, void* user,
+                                              stagelight_frame** frame);
 
 stagelight_error* stagelight_frame_from_image(stagelight_renderer* renderer,
                                               const stagelight_frame_info* info,

@@ -70,8 +70,9 @@ void signal_semaphore(Renderer& renderer, VkSemaphore semaphore, std::uint64_t v
 
 // Images
 
-/// The first mip level of one array layer. Its bits are copied as they are, so UNORM and SRGB
-/// formats are the same here. It must be at least as large as the picture, which lies top left.
+/// The first mip level of one array layer. It must be at least as large as the picture, which lies
+/// top left. Its bits are taken as they are, so UNORM and SRGB formats are the same here. To be
+/// used in place, an image that is SRGB or multi-planar must be made with MUTABLE_FORMAT.
 struct VulkanImage {
   /// One image of `vulkan_format(format)`, or one for each plane, of `vulkan_format(format,
   /// plane)`.
@@ -82,18 +83,27 @@ struct VulkanImage {
   /// The family that owns it before and after, if that is another, or VK_QUEUE_FAMILY_EXTERNAL.
   /// Release and acquire it there without a change of layout.
   std::uint32_t queue_family = VK_QUEUE_FAMILY_IGNORED;
+  /// What it was made with. 0 stands for the least that a function asks for.
+  VkImageUsageFlags usage = 0;
 };
 
 /// VK_FORMAT_UNDEFINED if no single image can hold the format.
 VkFormat vulkan_format(PixelFormat format);
 VkFormat vulkan_format(PixelFormat format, int plane);
 
+/// A frame that shaders read in place. The image needs SAMPLED and TRANSFER_SRC usage, and is in
+/// its `layout` before and after each picture that shows it. After you change it, use
+/// Frame::renewed. `owner` is released as by wrap_vulkan_buffer.
+Frame wrap_vulkan_image(Renderer& renderer, const FrameInfo& info, const VulkanImage& image,
+                        std::shared_ptr<const void> owner = {});
+
 /// What the image holds at this point in the queue, taken by one copy on the GPU. It needs
 /// TRANSFER_SRC usage, and is yours again once this call's work is done.
 Frame from_vulkan_image(Renderer& renderer, const FrameInfo& info, const VulkanImage& image);
 
-/// As Renderer::submit, followed by one copy on the GPU into the image, which needs TRANSFER_DST
-/// usage. The result is on the device, whatever `output.residency` says.
+/// As Renderer::submit, but into the image. With STORAGE in its `usage` it is drawn on in place,
+/// and the result is as if from wrap_vulkan_image. Any other, and one for YUY2 or UYVY, needs
+/// TRANSFER_DST, and gets a copy of a result that is on the device.
 PendingFrame submit_to(Renderer& renderer, const Scene& scene, const Output& output,
                        const VulkanImage& target);
 
@@ -163,8 +173,9 @@ ExportedFrame export_memory(
 VkSurfaceFormatKHR choose_surface_format(std::span<const VkSurfaceFormatKHR> offered,
                                          ColorSpace canvas);
 
-/// For a swapchain of your own: the scene over black, in a format that choose_surface_format may
-/// give. SDR white is 203 nits in an HDR format; in an SDR one, HDR layers are tone-mapped.
+/// For a swapchain of your own, with TRANSFER_DST usage: the scene over black, in a format that
+/// choose_surface_format may give. SDR white is 203 nits in an HDR format; in an SDR one, HDR
+/// layers are tone-mapped.
 void submit_for_display(Renderer& renderer, const Scene& scene, Size size,
                         VkSurfaceFormatKHR format, const VulkanImage& target);
 

@@ -21,6 +21,7 @@ VulkanImage to_image(const stagelight_vulkan_image* image) {
   VulkanImage result{std::to_array(given.images), given.layout, {}, given.array_layer};
   if (given.final_layout != VK_IMAGE_LAYOUT_UNDEFINED) result.final_layout = given.final_layout;
   if (given.has_other_owner) result.queue_family = given.queue_family;
+  result.usage = given.usage;
   return result;
 }
 
@@ -90,6 +91,16 @@ stagelight_error* stagelight_wait_semaphore(stagelight_renderer* renderer, VkSem
 stagelight_error* stagelight_signal_semaphore(stagelight_renderer* renderer, VkSemaphore semaphore,
                                               uint64_t value) {
   return guarded([&] { signal_semaphore(own(renderer), semaphore, value); });
+}
+
+stagelight_error* stagelight_frame_wrap_image(stagelight_renderer* renderer,
+                                              const stagelight_frame_info* info,
+                                              const stagelight_vulkan_image* image,
+                                              stagelight_release release, void* user,
+                                              stagelight_frame** frame) {
+  return created_with_owner(frame, release, user, [&](const std::shared_ptr<const void>& owner) {
+    return wrap_vulkan_image(own(renderer), to_cpp(info), to_image(image), owner);
+  });
 }
 
 stagelight_error* stagelight_frame_from_image(stagelight_renderer* renderer,

@@ -115,6 +115,10 @@ int Layout::row_count(int plane, int height) const {
   return 0;
 }
 
+int Layout::texel_bytes(int plane) const {
+  return std::ranges::find(channels, plane, &Channel::plane)->step_bytes;
+}
+
 const Layout& layout_of(PixelFormat format) {
   const auto index = static_cast<std::size_t>(format);
   if (index >= format_count) {

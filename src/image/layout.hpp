@@ -70,6 +70,8 @@ struct Layout {
   [[nodiscard]] Box channel_box(int channel, const Box& pixels) const;
   [[nodiscard]] std::size_t row_bytes(int plane, int width) const;
   [[nodiscard]] int row_count(int plane, int height) const;
+  /// In a texture, a plane has texels of this size: a sample, a pair of them or a pixel.
+  [[nodiscard]] int texel_bytes(int plane) const;
 };
 
 const Layout& layout_of(PixelFormat format);

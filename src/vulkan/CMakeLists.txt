@@ -8,13 +8,19 @@ find_package(Vulkan 1.3 REQUIRED COMPONENTS glslc)
 find_package(TBB REQUIRED)
 
 set(embedded_shaders)
-foreach(shader IN ITEMS composite.comp resample.comp warp.comp from_texture.comp to_texture.comp
-                        mesh.frag mesh.vert)
-  set(embedded ${CMAKE_CURRENT_BINARY_DIR}/${shader}.spv.inc)
+# A name that goes on with .reads or .writes is that shader, built for the caller's images.
+foreach(name IN ITEMS composite.comp composite.comp.reads composite.comp.writes
+                      composite.comp.reads.writes resample.comp resample.comp.reads warp.comp
+                      from_texture.comp to_texture.comp mesh.frag mesh.vert)
+  string(REGEX MATCH "^[a-z_]+\\.[a-z]+" shader ${name})
+  string(REGEX MATCHALL "reads|writes" defines ${name})
+  list(TRANSFORM defines TOUPPER)
+  list(TRANSFORM defines REPLACE ".+" "-D\\0_TEXTURES")
+  set(embedded ${CMAKE_CURRENT_BINARY_DIR}/${name}.spv.inc)
   add_custom_command(
     OUTPUT ${embedded}
     COMMAND Vulkan::glslc --target-env=vulkan1.2 -O -Werror -mfmt=c -I ${PROJECT_SOURCE_DIR}/src
-            -MD -MF ${embedded}.d -o ${embedded} ${CMAKE_CURRENT_SOURCE_DIR}/shaders/${shader}
+            ${defines} -MD -MF ${embedded}.d -o ${embedded} ${CMAKE_CURRENT_SOURCE_DIR}/shaders/${shader}
     DEPENDS shaders/${shader}
     DEPFILE ${embedded}.d
     VERBATIM)
@@ -22,9 +28,9 @@ foreach(shader IN ITEMS composite.comp resample.comp warp.comp from_texture.comp
 endforeach()
 
 add_library(stagelight_vulkan OBJECT
-  context.cpp dispatches.cpp engine.cpp lane.cpp memory.cpp pipelines.cpp raster.cpp
-  raster_pipeline.cpp raster_textures.cpp staging.cpp
-  interop.cpp loader.cpp window.cpp ${embedded_shaders})
+  context.cpp dispatches.cpp engine.cpp guest_image.cpp lane.cpp memory.cpp pipelines.cpp raster.cpp
+  raster_pipeline.cpp raster_textures.cpp staging.cpp texture_sets.cpp
+  interop.cpp interop_buffers.cpp interop_images.cpp loader.cpp window.cpp ${embedded_shaders})
 stagelight_configure(stagelight_vulkan)
 target_include_directories(stagelight_vulkan PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(stagelight_vulkan PRIVATE fmt::fmt glm::glm TBB::tbb Vulkan::Headers)

@@ -177,6 +177,9 @@ VulkanNeeds needs_of(const vk::raii::PhysicalDevice& physical) {
   needs.features_11.pNext = nullptr;
   // For users' vertex shaders that set gl_PointSize.
   needs.features.largePoints = physical.getFeatures().largePoints;
+  // To draw on the caller's images in place.
+  needs.features.shaderStorageImageWriteWithoutFormat =
+      physical.getFeatures().shaderStorageImageWriteWithoutFormat;
 
   const std::vector offered = physical.enumerateDeviceExtensionProperties();
   if (lists(offered, portability_subset)) needs.extensions.push_back(portability_subset);

@@ -1,6 +1,7 @@
 #include "vulkan/dispatches.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstring>
 
@@ -67,14 +68,60 @@ Variant composite_variant(const plan::Graph& graph, const plan::CompositePass& p
 
 }  // namespace
 
+std::vector<plan::ImageId> surplus_textures(const plan::Graph& graph, plan::ImageId pass,
+                                            std::span<const Placement> images) {
+  std::vector<plan::ImageId> textures;
+  graph.images[pass].for_each_input([&](plan::ImageId input) {
+    if (images[input].texture != nullptr && std::ranges::count(textures, input) == 0)
+      textures.push_back(input);
+  });
+  int planes = 0;
+  const auto first = std::ranges::find_if(textures, [&](plan::ImageId id) {
+    return (planes += graph.images[id].layout.traits.planes) > most_textures;
+  });
+  return {first, textures.end()};
+}
+
 struct DispatchWriter::Frame {
   const plan::Graph& graph;
   const Resources& resources;
 
-  [[nodiscard]] ChannelArguments channel(plan::ImageId id, int index) const {
+  /// Has the dispatch read an image of the caller's, and returns where its planes start among all.
+  int bind(plan::ImageId id, Dispatch& dispatch) const {
+    if (resources.images[id].texture == nullptr) return 0;
+    int first = 0;
+    for (const plan::ImageId bound : dispatch.textures) {
+      if (bound == id) return first;
+      first += graph.images[bound].layout.traits.planes;
+    }
+    dispatch.textures.push_back(id);
+    const unsigned planes = first + graph.images[id].layout.traits.planes;
+    dispatch.variant.constants[3] = static_cast<int>(std::bit_ceil(std::max(planes, 4U)));
+    return first;
+  }
+
+  /// A view of an RGB format puts its components in order, and parts those that share a word.
+  [[nodiscard]] static ChannelArguments texture_channel(const image::Layout& layout, int index,
+                                                        int first_plane) {
+    const image::Channel& where = layout.channels[index];
+    const int texel = layout.texel_bytes(where.plane);
+    const Address component = layout.traits.is_yuv
+                                  ? where.offset_bytes % texel / image::sample_bytes(layout.type)
+                                  : index;
+    return {component << 32U | static_cast<Address>(where.offset_bytes / texel),
+            0,
+            where.step_bytes / texel,
+            static_cast<int>(layout.type),
+            layout.traits.is_yuv ? where.low_bit : 0,
+            where.bits,
+            first_plane + where.plane + 1};
+  }
+
+  [[nodiscard]] ChannelArguments channel(plan::ImageId id, int index, int first_plane = 0) const {
     const image::Layout& layout = graph.images[id].layout;
     const image::Channel& where = layout.channels[index];
-    const auto& [address, packing] = resources.images[id];
+    const auto& [address, packing, texture] = resources.images[id];
+    if (texture != nullptr) return texture_channel(layout, index, first_plane);
     const int bytes = image::sample_bytes(layout.type);
     return {address + packing.offsets[where.plane] + where.offset_bytes,
             static_cast<int>(packing.strides[where.plane]) / bytes,
@@ -89,7 +136,9 @@ struct DispatchWriter::Frame {
   [[nodiscard]] ChannelArguments output_channel(plan::ImageId id, int index) const {
     ChannelArguments result = channel(id, index);
     const image::Layout& layout = graph.images[id].layout;
-    if (layout.type != image::SampleType::u8 || layout.channels[0].step_bytes != 4) return result;
+    if (result.texture != 0 || layout.type != image::SampleType::u8 ||
+        layout.channels[0].step_bytes != 4)
+      return result;
     const int offset = layout.channels[index].offset_bytes;
     return {result.first - offset, result.stride / 4, 1, packed_samples, 8 * offset, 8, 0};
   }
@@ -147,6 +196,7 @@ void DispatchWriter::write(const Frame& frame, plan::ImageId target,
   const int columns = group_columns(pass);
   Dispatch dispatch{
       {Shader::resample, {frame.sample_type(pass.source), columns}}, {block_.size()}, {}};
+  frame.bind(pass.source, dispatch);
   for (int i = 0; i < std::ssize(pass.channels); ++i) {
     const auto& [across, down, rescale] = pass.channels[i];
     if (!across) continue;
@@ -161,8 +211,10 @@ void DispatchWriter::write(const Frame& frame, plan::ImageId target,
                                 0};
     const ChannelArguments& source = arguments.source;
     const int bytes = source.type == u8_samples ? 1 : 2;
-    arguments.reads_words =
-        source.step == 1 && source.first % 4 == 0 && source.stride * bytes % 4 == 0 ? 1 : 0;
+    arguments.reads_words = source.texture == 0 && source.step == 1 && source.first % 4 == 0 &&
+                                    source.stride * bytes % 4 == 0
+                                ? 1
+                                : 0;
     if (pass.transposes) std::swap(arguments.target.stride, arguments.target.step);
     append(arguments);
     dispatch.groups[0] =
@@ -220,15 +272,17 @@ Address DispatchWriter::write_steps(const Frame& frame, std::span<const effect::
   return first;
 }
 
-void DispatchWriter::write_draw(const Frame& frame, const plan::Draw& draw, Address steps) {
+void DispatchWriter::write_draw(const Frame& frame, const plan::Draw& draw, Address steps,
+                                Dispatch& dispatch) {
   DrawArguments arguments{};
   arguments.steps = steps;
   arguments.step_count = static_cast<int>(draw.steps.size());
   arguments.constants = draw.constants;
   if (draw.image != plan::no_image) {
     const image::Layout& layout = frame.graph.images[draw.image].layout;
+    const int first_plane = frame.bind(draw.image, dispatch);
     for (int i = 0; i < layout.channel_count(); ++i)
-      arguments.channels[i] = frame.channel(draw.image, i);
+      arguments.channels[i] = frame.channel(draw.image, i, first_plane);
     arguments.has_image = 1;
     arguments.chroma_shift[0] = layout.traits.chroma_shift_x;
     arguments.chroma_shift[1] = layout.traits.chroma_shift_y;
@@ -300,15 +354,19 @@ void DispatchWriter::write(const Frame& frame, plan::ImageId target,
   block_.resize(image::round_up(block_.size(), uniform_alignment));
   arguments.draws = block_.size() + sizeof arguments;
   const Address at = append(arguments);
+  Dispatch dispatch{composite_variant(frame.graph, pass, rounds > 1, uses_uniforms_), {}, groups};
+  dispatch.variant.writes_textures = frame.resources.images[target].texture != nullptr;
+  if (dispatch.variant.writes_textures) dispatch.drawn_on = target;
   for (std::size_t i = 0; i < pass.draws.size(); ++i)
-    write_draw(frame, pass.draws[i], step_offsets_[i]);
+    write_draw(frame, pass.draws[i], step_offsets_[i], dispatch);
   note_offset(at + offsetof(CompositeArguments, lists));
   note_offset(at + offsetof(CompositeArguments, draws));
   note_offset(at + offsetof(CompositeArguments, bins));
 
-  const Variant variant = composite_variant(frame.graph, pass, rounds > 1, uses_uniforms_);
   for (int round = 0; round < rounds; ++round) {
-    dispatches_.push_back({variant, {at, round, round == rounds - 1 ? 1 : 0}, groups, round > 0});
+    dispatch.push = {at, round, round == rounds - 1 ? 1 : 0};
+    dispatch.waits = round > 0;
+    dispatches_.push_back(dispatch);
   }
 }
 

@@ -19,13 +19,21 @@ using Address = std::uint64_t;
 /// maxUniformBufferRange that Vulkan allows.
 inline constexpr std::size_t uniform_bytes = 16384;
 
+/// The planes of the caller's images that one dispatch can read: the least
+/// maxPerStageDescriptorSampledImages that Vulkan allows.
+inline constexpr int most_textures = 16;
+
+class GuestImage;
+
 enum class Shader { resample, warp, composite };
 
 /// A shader and its specialisation constants. They follow formats and kinds of effect, never a
 /// value that can be animated.
 struct Variant {
   Shader shader = Shader::composite;
-  std::array<std::int32_t, 3> constants{};
+  /// The last is at least the number of planes that it reads in the caller's images.
+  std::array<std::int32_t, 4> constants{};
+  bool writes_textures = false;
 
   auto operator<=>(const Variant&) const = default;
 };
@@ -43,13 +51,20 @@ struct Dispatch {
   bool waits = false;  ///< For the dispatches before it.
   /// If set, all else is unused: it marks where the raster pass that makes this image belongs.
   plan::ImageId raster = plan::no_image;
+  std::vector<plan::ImageId> textures{};  ///< The caller's images that it reads, as they are bound.
+  plan::ImageId drawn_on = plan::no_image;
 };
 
 /// Where an image lies on the device.
 struct Placement {
   Address address = 0;
   image::Packing packing{};
+  const GuestImage* texture = nullptr;  ///< In place of those two.
 };
+
+/// Those of the caller's images that the pass has no room to read in place.
+std::vector<plan::ImageId> surplus_textures(const plan::Graph& graph, plan::ImageId pass,
+                                            std::span<const Placement> images);
 
 /// Builds one frame's dispatches, and the block of arguments that they read.
 class DispatchWriter {
@@ -81,7 +96,7 @@ class DispatchWriter {
   void write(const Frame& frame, plan::ImageId target, const plan::WarpPass& pass);
   void write(const Frame& frame, plan::ImageId target, const plan::CompositePass& pass);
   void write(const Frame& frame, plan::ImageId target, const plan::RasterPass& pass);
-  void write_draw(const Frame& frame, const plan::Draw& draw, Address steps);
+  void write_draw(const Frame& frame, const plan::Draw& draw, Address steps, Dispatch& dispatch);
   Address write_steps(const Frame& frame, std::span<const effect::Step> steps);
   /// Fills `bin_starts_` and `bin_lists_`, and returns the length of the longest list.
   int bin(std::span<const plan::Draw> draws, Size size, Size bins);

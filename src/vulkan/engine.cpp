@@ -1,9 +1,9 @@
 #include "vulkan/engine.hpp"
 
 #include <cstring>
-#include <deque>
-#include <mutex>
 
+#include "vulkan/guests.hpp"
+#include "vulkan/job.hpp"
 #include "vulkan/open_engine.hpp"
 #include "vulkan/pipelines.hpp"
 #include "vulkan/raster.hpp"
@@ -15,35 +15,6 @@ namespace {
 
 using Stage = vk::PipelineStageFlagBits;
 using Access = vk::AccessFlagBits;
-
-class Job final : public detail::Job {
- public:
-  /// `read_back` is the staging memory of a frame on the host.
-  Job(Frame frame, Milestone done, Lease read_back)
-      : frame_(std::move(frame)), done_(std::move(done)), read_back_(std::move(read_back)) {}
-
-  [[nodiscard]] bool is_ready() const override {
-    return translating_errors([&] { return done_.is_reached(); });
-  }
-
-  Frame wait() override {
-    const std::scoped_lock lock(mutex_);
-    return translating_errors([&] {
-      done_.wait();
-      if (read_back_) read_back_->slab->invalidate(read_back_->offset, read_back_->bytes);
-      read_back_.reset();
-      return frame_;
-    });
-  }
-
-  [[nodiscard]] const Frame& unfinished_frame() const { return frame_; }
-
- private:
-  Frame frame_;
-  Milestone done_;
-  std::mutex mutex_;
-  Lease read_back_;
-};
 
 void copy(const vk::raii::CommandBuffer& commands, const Slab& from, std::size_t from_offset,
           const Slab& to, std::size_t to_offset, std::size_t bytes) {
@@ -62,11 +33,11 @@ class Engine final : public OpenEngine {
         uploads_(context_, context_->upload, options.frames_in_flight),
         passes_(context_, context_->compute, options.frames_in_flight),
         downloads_(context_, context_->download, options.frames_in_flight),
-        errands_(context_, context_->compute, most_errands),
+        errands_(context_),
         slots_(options.frames_in_flight) {}
 
   bool settle() noexcept override {
-    for (Lane* lane : {&uploads_, &passes_, &downloads_, &errands_}) {
+    for (Lane* lane : {&uploads_, &passes_, &downloads_, &errands_.lane}) {
       try {
         lane->abandon();
         if (const Milestone end = lane->submit(); !end.is_reached()) end.wait();
@@ -91,15 +62,7 @@ class Engine final : public OpenEngine {
   Milestone run(const Errand& errand) override {
     return translating_errors([&] {
       context_->check_alive();
-      if (std::ssize(running_) == most_errands) running_.front().end.wait();
-      forget_finished_errands();
-      errand_index_ = (errand_index_ + 1) % most_errands;
-      const vk::raii::CommandBuffer& commands = errands_.commands(errand_index_);
-      take_turn(commands, Turn::ours);
-      if (errand.record) errand.record(commands);
-      take_turn(commands, Turn::theirs);
-      latest_ = errands_.submit_between(errand.wait, errand.signal);
-      running_.push_back({latest_, errand.copied});
+      latest_ = errands_.run(errand);
       if (errand.copied)
         counters_.bytes_copied_on_device += storage_of(errand.copied)->packing.bytes;
       return latest_;
@@ -138,7 +101,10 @@ class Engine final : public OpenEngine {
     if (frame.residency() == Residency::host) return frame;
     return in_next_slot([&] {
              DeviceStorage storage = own_storage(frame);
-             if (!guests_.empty()) storage = pooled_copy(frame);
+             if (storage.texture || !guests_.empty()) {
+               storage = storage.texture ? copy_of_texture(frame) : pooled_copy(frame);
+               latest_ = passes_.submit();
+             }
              return read_back(frame.info(), storage, latest_);
            })
         ->wait();
@@ -154,14 +120,6 @@ class Engine final : public OpenEngine {
   }
 
  private:
-  /// Past this many unfinished ones, the next waits for the oldest.
-  static constexpr int most_errands = 256;
-
-  struct RunningErrand {
-    Milestone end;
-    Frame copied;
-  };
-
   struct Slot {
     std::array<Milestone, 3> ends;
     std::vector<std::shared_ptr<const void>> memory;
@@ -176,7 +134,7 @@ class Engine final : public OpenEngine {
       for (const Milestone& end : slot().ends) end.wait();
       slot().memory.clear();
       slot().frames.clear();
-      forget_finished_errands();
+      errands_.forget_finished();
       guests_.clear();
       try {
         std::shared_ptr<Job> job = work();
@@ -192,10 +150,6 @@ class Engine final : public OpenEngine {
     });
   }
 
-  void forget_finished_errands() {
-    while (!running_.empty() && running_.front().end.is_reached()) running_.pop_front();
-  }
-
   Slot& slot() { return slots_[slot_index_]; }
 
   Lease held(Lease lease) {
@@ -209,20 +163,37 @@ class Engine final : public OpenEngine {
   }
 
   DeviceStorage own_storage(const DeviceStorage& storage) {
-    const Slab* slab = storage.memory->slab;
-    if (slab->context != context_) {
+    if ((storage.texture ? storage.texture->context() : storage.memory->slab->context) !=
+        context_) {
       throw Error(
           ErrorCode::usage,
           "a frame on a GPU can be used only by the renderer that made it; download it there");
     }
-    held(storage.memory);
-    if (slab->is_guest && std::ranges::count(guests_, slab) == 0) guests_.push_back(slab);
+    if (storage.texture) {
+      slot().memory.push_back(storage.texture);
+    } else {
+      guests_.add(held(storage.memory)->slab);
+    }
     return storage;
+  }
+
+  /// For what cannot read the caller's image in place.
+  DeviceStorage copy_of_texture(const Frame& frame) {
+    const image::Packing packing(image::layout_of(frame.format()), frame.size());
+    DeviceStorage copied{held(device_pool_->acquire(packing.bytes)), packing};
+    const vk::raii::CommandBuffer& commands = passes_.commands(slot_index_);
+    take_turn(commands, Turn::ours);
+    record_copy(commands, frame.info(), copied, Direction::from_image,
+                storage_of(frame)->texture->at_rest());
+    take_turn(commands, Turn::theirs);
+    counters_.bytes_copied_on_device += packing.bytes;
+    return copied;
   }
 
   /// Of a guest, for the download lane, which may not touch that.
   DeviceStorage pooled_copy(const Frame& frame) {
-    const auto& [from, old] = *storage_of(frame);
+    const Lease& from = storage_of(frame)->memory;
+    const image::Packing& old = storage_of(frame)->packing;
     image::Packing packing;
     std::vector<vk::BufferCopy> planes;
     for (int i = 0; i < format_traits(frame.format()).planes; ++i) {
@@ -235,10 +206,9 @@ class Engine final : public OpenEngine {
     const Lease to = held(device_pool_->acquire(packing.bytes));
     for (vk::BufferCopy& plane : planes) plane.dstOffset += to->offset;
     const vk::raii::CommandBuffer& commands = passes_.commands(slot_index_);
-    take_turn(commands, Turn::ours, guests_);
+    guests_.take_turn(commands, Turn::ours);
     commands.copyBuffer(from->slab->handle, to->slab->handle, planes);
-    take_turn(commands, Turn::theirs, guests_);
-    latest_ = passes_.submit();
+    guests_.take_turn(commands, Turn::theirs);
     return {to, packing};
   }
 
@@ -306,7 +276,8 @@ class Engine final : public OpenEngine {
 
   std::shared_ptr<Job> read_back(const FrameInfo& info, const DeviceStorage& storage,
                                  const Milestone& after) {
-    const auto& [memory, packing] = storage;
+    const Lease& memory = storage.memory;
+    const image::Packing& packing = storage.packing;
     const Lease staged = held(staging_pool_->acquire(packing.bytes));
     // What the host once wrote here must not be written back over the picture.
     staged->slab->flush(staged->offset, packing.bytes);
@@ -323,7 +294,13 @@ class Engine final : public OpenEngine {
   std::vector<plan::ImageId> place_images(const plan::Graph& graph, DeviceStorage& output) {
     placements_.assign(graph.images.size(), {});
     const auto place = [&](plan::ImageId id, const DeviceStorage& storage) {
-      placements_[id] = {address_of(held(storage.memory)), storage.packing};
+      if (storage.texture) {
+        guests_.add(*storage.texture,
+                    id == graph.result() ? Direction::to_image : Direction::from_image);
+        placements_[id] = {.texture = storage.texture.get()};
+      } else {
+        placements_[id] = {address_of(held(storage.memory)), storage.packing};
+      }
     };
     const std::vector<plan::ImageId> order = graph.schedule([&](plan::ImageId id) {
       const plan::Image& image = graph.images[id];
@@ -335,18 +312,22 @@ class Engine final : public OpenEngine {
         place(id, *kept);
         ++counters_.passes_reused;
       }
-      return placements_[id].address != 0;
+      return placements_[id].address != 0 || placements_[id].texture != nullptr;
     });
     std::vector<plan::ImageId> fresh;
     for (const plan::ImageId id : order) {
       const auto allocate = [&] {
         fresh.push_back(id);
-        if (id == graph.result() && output.memory) return own_storage(output);
+        if (id == graph.result() && (output.memory || output.texture)) return own_storage(output);
         const image::Packing packing(graph.images[id].layout, graph.images[id].size);
         return DeviceStorage{device_pool_->acquire(packing.bytes), packing};
       };
       place(id, id == graph.result() ? output = allocate()
                                      : images_.find_or(graph.images[id].key, allocate));
+    }
+    for (const plan::ImageId id : fresh) {
+      for (const plan::ImageId input : surplus_textures(graph, id, placements_))
+        place(input, copy_of_texture(std::get<Frame>(graph.images[input].origin)));
     }
     return fresh;
   }
@@ -356,7 +337,7 @@ class Engine final : public OpenEngine {
     while (true) {
       const auto marker = std::ranges::find_if(
           rest, [](const Dispatch& one) { return one.raster != plan::no_image; });
-      pipelines_.record(commands, {rest.begin(), marker});
+      pipelines_.record(commands, {rest.begin(), marker}, placements_);
       if (marker == rest.end()) return;
       if (!raster_) raster_.emplace(*context_, pipelines_);
       raster_->record(
@@ -392,9 +373,9 @@ class Engine final : public OpenEngine {
     barrier(commands, Stage::eTransfer | Stage::eComputeShader,
             Access::eTransferWrite | Access::eShaderWrite, Stage::eComputeShader,
             Access::eShaderRead | Access::eUniformRead);
-    if (!guests_.empty()) take_turn(commands, Turn::ours, guests_);
+    guests_.take_turn(commands, Turn::ours);
     record_passes(commands, graph);
-    if (!guests_.empty()) take_turn(commands, Turn::theirs, guests_);
+    guests_.take_turn(commands, Turn::theirs);
     latest_ = passes_.submit(uploaded);
     counters_.passes_run += fresh.size();
     ++counters_.frames;
@@ -412,16 +393,14 @@ class Engine final : public OpenEngine {
   Lane uploads_;
   Lane passes_;
   Lane downloads_;
-  Lane errands_;
-  std::deque<RunningErrand> running_;
-  int errand_index_ = 0;
+  Errands errands_;
   Milestone latest_;  ///< On the compute queue.
   std::vector<Slot> slots_;
   int slot_index_ = 0;
 
   plan::Recent<DeviceStorage> images_{frames_to_keep};
   plan::Recent<Lease> tables_{30};
-  std::vector<const Slab*> guests_;  ///< Those that the slot at hand uses.
+  Guests guests_;  ///< Those that the slot at hand uses.
   std::vector<Placement> placements_;
   DispatchWriter writer_{!context_->description.is_software};
   RendererCounters counters_;

@@ -9,6 +9,8 @@
 namespace stagelight {
 namespace vulkan {
 
+class GuestImage;
+
 /// One allocation, with a buffer over all of it.
 struct Slab {
   /// Make what the host wrote visible to the GPU, and the other way round.
@@ -58,8 +60,9 @@ inline vk::DeviceAddress address_of(const Lease& lease) {
 
 class detail::DeviceStorage {
  public:
-  vulkan::Lease memory;
-  image::Packing packing;
+  vulkan::Lease memory{};
+  image::Packing packing{};
+  std::shared_ptr<const vulkan::GuestImage> texture{};  ///< In place of those two.
 };
 
 namespace vulkan {

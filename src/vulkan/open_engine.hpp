@@ -1,18 +1,9 @@
 #pragma once
 
 #include "plan/engine.hpp"
-#include "vulkan/lane.hpp"
-#include "vulkan/memory.hpp"
+#include "vulkan/errands.hpp"
 
 namespace stagelight::vulkan {
-
-/// Work on the compute queue between two frames, with a barrier on either side.
-struct Errand {
-  SemaphoreValue wait{};
-  std::function<void(const vk::raii::CommandBuffer&)> record{};
-  SemaphoreValue signal{};
-  Frame copied{};  ///< What it copies to or from an image: kept until it is done, and counted.
-};
 
 /// The Vulkan back end, as the caller's images, buffers and windows reach it.
 class OpenEngine : public plan::Engine {

@@ -16,12 +16,29 @@ constexpr std::uint32_t warp_code[] =
 constexpr std::uint32_t composite_code[] =
 #include "composite.comp.spv.inc"
     ;
+constexpr std::uint32_t resample_reads_code[] =
+#include "resample.comp.reads.spv.inc"
+    ;
+constexpr std::uint32_t composite_reads_code[] =
+#include "composite.comp.reads.spv.inc"
+    ;
+constexpr std::uint32_t composite_writes_code[] =
+#include "composite.comp.writes.spv.inc"
+    ;
+constexpr std::uint32_t composite_both_code[] =
+#include "composite.comp.reads.writes.spv.inc"
+    ;
 
 constexpr auto uniform_type = vk::DescriptorType::eUniformBufferDynamic;
 
-/// In the order of Shader.
-constexpr std::array<std::span<const std::uint32_t>, 3> shader_code{resample_code, warp_code,
-                                                                    composite_code};
+std::span<const std::uint32_t> code_of(const Variant& variant) {
+  using Code = std::span<const std::uint32_t>;
+  const bool reads = variant.constants.back() > 0;
+  if (variant.shader == Shader::warp) return warp_code;
+  if (variant.shader == Shader::resample) return reads ? Code(resample_reads_code) : resample_code;
+  if (variant.writes_textures) return reads ? Code(composite_both_code) : composite_writes_code;
+  return reads ? Code(composite_reads_code) : composite_code;
+}
 
 }  // namespace
 
@@ -33,7 +50,7 @@ void barrier(const vk::raii::CommandBuffer& commands, vk::PipelineStageFlags fro
 
 Pipelines::Pipelines(const Context& context,
                      const std::optional<std::filesystem::path>& cache_directory, int slots)
-    : context_(context) {
+    : context_(context), texture_sets_(context, slots) {
   const std::filesystem::path folder = effect::cache_folder(cache_directory);
   std::string saved;
   // Mesa's software driver caches nothing.
@@ -51,8 +68,9 @@ Pipelines::Pipelines(const Context& context,
   const vk::DescriptorSetLayoutBinding binding{0, uniform_type, 1, push.stageFlags};
   set_layout_ =
       context.device.createDescriptorSetLayout({.bindingCount = 1, .pBindings = &binding});
-  layout_ = context.device.createPipelineLayout({.setLayoutCount = 1,
-                                                 .pSetLayouts = &*set_layout_,
+  const std::array both{*set_layout_, texture_sets_.layout()};
+  layout_ = context.device.createPipelineLayout({.setLayoutCount = both.size(),
+                                                 .pSetLayouts = both.data(),
                                                  .pushConstantRangeCount = 1,
                                                  .pPushConstantRanges = &push});
 
@@ -70,6 +88,7 @@ Pipelines::Pipelines(const Context& context,
 
 void Pipelines::use_arguments(int slot, const Lease& arguments) {
   set_ = *sets_[slot];
+  texture_sets_.start_frame(slot);
   arguments_ = address_of(arguments);
   const vk::DescriptorBufferInfo range{*arguments->slab->buffer, arguments->offset, uniform_bytes};
   context_.device.updateDescriptorSets(vk::WriteDescriptorSet{.dstSet = set_,
@@ -88,12 +107,12 @@ void Pipelines::save_cache() {
 
 vk::Pipeline Pipelines::pipeline(const Variant& variant) {
   if (const auto found = pipelines_.find(variant); found != pipelines_.end()) return *found->second;
-  const std::span code = shader_code[static_cast<std::size_t>(variant.shader)];
+  const std::span code = code_of(variant);
   const vk::raii::ShaderModule shader =
       context_.device.createShaderModule({.codeSize = code.size_bytes(), .pCode = code.data()});
-  constexpr std::array entries{vk::SpecializationMapEntry{0, 0, 4},
-                               vk::SpecializationMapEntry{1, 4, 4},
-                               vk::SpecializationMapEntry{2, 8, 4}};
+  constexpr std::array entries{
+      vk::SpecializationMapEntry{0, 0, 4}, vk::SpecializationMapEntry{1, 4, 4},
+      vk::SpecializationMapEntry{2, 8, 4}, vk::SpecializationMapEntry{3, 12, 4}};
   const vk::SpecializationInfo constants{entries.size(), entries.data(), sizeof variant.constants,
                                          variant.constants.data()};
   vk::raii::Pipeline made = context_.device.createComputePipeline(
@@ -107,7 +126,7 @@ vk::Pipeline Pipelines::pipeline(const Variant& variant) {
 }
 
 void Pipelines::record(const vk::raii::CommandBuffer& commands,
-                       std::span<const Dispatch> dispatches) {
+                       std::span<const Dispatch> dispatches, std::span<const Placement> images) {
   constexpr auto stage = vk::PipelineStageFlagBits::eComputeShader;
   const Variant* bound = nullptr;
   for (const Dispatch& dispatch : dispatches) {
@@ -121,6 +140,10 @@ void Pipelines::record(const vk::raii::CommandBuffer& commands,
     if (dispatch.variant.shader == Shader::composite) {
       commands.bindDescriptorSets(vk::PipelineBindPoint::eCompute, *layout_, 0, set_,
                                   static_cast<std::uint32_t>(dispatch.push.arguments - arguments_));
+    }
+    if (!dispatch.textures.empty() || dispatch.drawn_on != plan::no_image) {
+      commands.bindDescriptorSets(vk::PipelineBindPoint::eCompute, *layout_, 1,
+                                  texture_sets_.next(dispatch, images), {});
     }
     commands.pushConstants<PushConstants>(*layout_, vk::ShaderStageFlagBits::eCompute, 0,
                                           dispatch.push);

@@ -5,6 +5,7 @@
 
 #include "vulkan/dispatches.hpp"
 #include "vulkan/memory.hpp"
+#include "vulkan/texture_sets.hpp"
 
 namespace stagelight::vulkan {
 
@@ -18,7 +19,8 @@ class Pipelines {
   /// contents, and the last frame of `slot` is finished.
   void use_arguments(int slot, const Lease& arguments);
 
-  void record(const vk::raii::CommandBuffer& commands, std::span<const Dispatch> dispatches);
+  void record(const vk::raii::CommandBuffer& commands, std::span<const Dispatch> dispatches,
+              std::span<const Placement> images);
 
   /// For other pipelines to share. Save it after making one.
   [[nodiscard]] const vk::raii::PipelineCache& cache() const { return cache_; }
@@ -36,6 +38,7 @@ class Pipelines {
   std::vector<vk::raii::DescriptorSet> sets_;  ///< One for each slot.
   vk::DescriptorSet set_;
   Address arguments_ = 0;
+  TextureSets texture_sets_;
   vk::raii::PipelineLayout layout_ = nullptr;
   std::map<Variant, vk::raii::Pipeline> pipelines_;
 };

@@ -178,7 +178,8 @@ class PassRecorder {
   }
 
   void transfer(const shader::Module& module, const Bindings& bindings, plan::ImageId id) {
-    const auto& [address, packing] = resources_.images[id];
+    const Address address = resources_.images[id].address;
+    const image::Packing& packing = resources_.images[id].packing;
     const Size size = graph_.images[id].size;
     bound(module, {}, bindings)
         .push(commands_,

@@ -223,8 +223,8 @@ class VulkanWindow::Swapchain {
     constexpr auto to_present = vk::ImageLayout::ePresentSrcKHR;
     const auto handle = static_cast<VkImage>(image.image);
     const auto after_copy = static_cast<VkImageLayout>(options.overlay ? to_draw_on : to_present);
-    const Errand copy = copy_errand(*context_, frame, Direction::to_image,
-                                    {.images = {handle}, .final_layout = after_copy});
+    const Errand copy =
+        copy_errand(frame, Direction::to_image, {.images = {handle}, .final_layout = after_copy});
     std::exception_ptr overlay_failure;
     const auto record = [&](const vk::raii::CommandBuffer& commands) {
       copy.record(commands);
@@ -273,8 +273,8 @@ VkSurfaceFormatKHR choose_surface_format(std::span<const VkSurfaceFormatKHR> off
 void submit_for_display(Renderer& renderer, const Scene& scene, Size size,
                         VkSurfaceFormatKHR format, const VulkanImage& target) {
   OpenEngine& engine = engine_of(renderer);
-  engine.run(copy_errand(*engine.context(), start_for_display(renderer, scene, size, format),
-                         Direction::to_image, target));
+  engine.run(
+      copy_errand(start_for_display(renderer, scene, size, format), Direction::to_image, target));
 }
 
 VulkanWindow::VulkanWindow(Renderer& renderer, VkSurfaceKHR surface)

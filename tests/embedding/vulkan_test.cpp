@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <cstring>
 #include <list>
 #include <thread>
 
@@ -35,14 +36,21 @@ class OwnDevice : public testing::Test {
 
   /// New images for a picture, and where each of its planes lies in them.
   struct Texture {
-    Texture(PixelFormat of, bool is_one_image, std::uint32_t layer = 0) : format(of) {
+    Texture(PixelFormat of, bool is_one_image, std::uint32_t layer = 0, VkImageUsageFlags usage = 0)
+        : format(of) {
+      if (usage != 0)
+        image.usage = usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
       const FormatTraits& kind = format_traits(format);
-      if (is_one_image) image.images[0] = gpu->make_image(vulkan_format(format), size, layer + 1);
+      if (is_one_image) {
+        image.images[0] = gpu->make_image(
+            vulkan_format(format), size, usage,
+            VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT | VK_IMAGE_CREATE_EXTENDED_USAGE_BIT, layer + 1);
+      }
       for (int i = 0; i < kind.planes; ++i) {
         const Size texels{i == 0 || i == 3 ? size.width : size.width >> kind.chroma_shift_x,
                           row_count(format, i, size.height)};
         if (!is_one_image)
-          image.images[i] = gpu->make_image(vulkan_format(format, i), texels, layer + 1);
+          image.images[i] = gpu->make_image(vulkan_format(format, i), texels, usage, 0, layer + 1);
         regions.push_back({image.images[is_one_image ? 0 : i], texels,
                            row_bytes(format, i, size.width) / texels.width});
         if (is_one_image) regions.back().aspect = VK_IMAGE_ASPECT_PLANE_0_BIT << i;
@@ -102,6 +110,34 @@ class OwnDevice : public testing::Test {
     EXPECT_TRUE(is_near(renderer->download(pending.wait()), expected, 0));
   }
 
+  /// Read by a composite pass and by a resampling one, and written, all in place.
+  static void expect_same_in_place(PixelFormat format, bool is_one_image, std::uint32_t layer) {
+    SCOPED_TRACE(format_traits(format).name);
+    const Frame source = noise_frame({size, format}, 1);
+    const Output output{.size = size, .format = format};
+    const auto scene = [](const Frame& frame) {
+      return Scene{.layers = {{.source = frame, .opacity = 0.9},
+                              {.source = frame, .mirror = Mirror::both, .opacity = 0.4}}};
+    };
+    Texture from(format, is_one_image, layer, VK_IMAGE_USAGE_SAMPLED_BIT);
+    const Texture to(format, is_one_image, layer, sampled_and_stored);
+    from.write(source);
+    const Frame expected = renderer->render(scene(source), output);
+    const RendererCounters before = renderer->counters();
+    const PendingFrame pending =
+        submit_to(*renderer, scene(wrap_vulkan_image(*renderer, source.info(), from.image)), output,
+                  to.image);
+    EXPECT_TRUE(is_near(to.read(), expected, 0));
+    const RendererCounters after = renderer->counters();
+    EXPECT_EQ(after.bytes_uploaded, before.bytes_uploaded);
+    EXPECT_EQ(after.bytes_copied_on_device > before.bytes_copied_on_device,
+              format == PixelFormat::uyvy);
+    EXPECT_TRUE(is_near(renderer->download(pending.wait()), expected, 0));
+  }
+
+  static constexpr VkImageUsageFlags sampled_and_stored =
+      VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT;
+
   /// NV12 with a gap before each plane, and rows of 80 bytes.
   struct Planes {
     Gpu::Buffer memory = gpu->make_buffer(8192);
@@ -136,7 +172,87 @@ TEST_F(OwnDevice, MultiPlanarImagesDoToo) {
     if ((properties.optimalTilingFeatures & VK_FORMAT_FEATURE_TRANSFER_SRC_BIT) == 0)
       GTEST_SKIP() << "this driver has no multi-planar images";
     expect_same_as_memory(format, true, 0);
+    expect_same_in_place(format, true, 0);
   }
+}
+
+TEST_F(OwnDevice, ImagesAreReadAndWrittenInPlace) {
+  using enum PixelFormat;
+  for (const PixelFormat format :
+       {rgba, bgra, rgb10a2, rgba16, rgba16f, nv12, nv21, p010, yuva420p, yuv422p10, yuv444p, uyvy})
+    expect_same_in_place(format, false, 0);
+  expect_same_in_place(nv12, false, 2);
+}
+
+TEST_F(OwnDevice, DrawingInPlaceLeavesTheRestOfAnImageAlone) {
+  const Frame before = noise_frame(rgb_info(size), 6);
+  Texture texture(PixelFormat::rgba, false, 0, sampled_and_stored);
+  texture.write(before);
+  constexpr Size odd{33, 7};
+  submit_to(*renderer, {.background = {1, 1, 1, 1}}, {.size = odd, .format = PixelFormat::rgba},
+            texture.image);
+  const Frame after = texture.read();
+  for (int y = 0; y < odd.height; ++y)
+    std::memset(before.plane(0).data + y * before.plane(0).stride, 255, std::size_t{4} * odd.width);
+  EXPECT_TRUE(is_near(after, before, 0));
+}
+
+TEST_F(OwnDevice, ImagesPastWhatAPassCanBindAreCopied) {
+  Scene from_memory;
+  Scene from_images;
+  for (unsigned seed = 0; seed < 9; ++seed) {
+    const Frame source = noise_frame(nv12, seed);
+    Texture texture(PixelFormat::nv12, false, 0, VK_IMAGE_USAGE_SAMPLED_BIT);
+    texture.write(source);
+    from_memory.layers.push_back({.source = source, .opacity = 0.3});
+    from_images.layers.push_back(
+        {.source = wrap_vulkan_image(*renderer, nv12, texture.image), .opacity = 0.3});
+  }
+  const std::uint64_t before = renderer->counters().bytes_copied_on_device;
+  EXPECT_TRUE(
+      is_near(renderer->render(from_images, to_nv12), renderer->render(from_memory, to_nv12), 0));
+  // The ninth alone, in rows of 128 bytes.
+  EXPECT_EQ(renderer->counters().bytes_copied_on_device - before, 128 * size.height * 3 / 2);
+}
+
+TEST_F(OwnDevice, AWrappedImageShowsItsLatestPictureAndGoesBackToItsLayout) {
+  Texture texture(PixelFormat::nv12, false, 0, VK_IMAGE_USAGE_SAMPLED_BIT);
+  VulkanImage image = texture.image;
+  image.final_layout = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
+  auto owner = std::make_shared<int>();
+  const std::weak_ptr<int> watcher = owner;
+  {
+    const Frame frame =
+        wrap_vulkan_image(*renderer, nv12, {image.images, *image.final_layout}, std::move(owner));
+    for (unsigned seed = 0; seed < 2; ++seed) {
+      const Frame source = noise_frame(nv12, seed);
+      submit_to(*renderer, {.layers = {{.source = source}}}, to_nv12, image);
+      EXPECT_TRUE(
+          is_near(renderer->render({.layers = {{.source = frame.renewed()}}}, to_nv12), source, 0));
+    }
+  }
+  EXPECT_FALSE(watcher.expired());
+  for (int i = 0; i < RendererOptions{}.frames_in_flight; ++i) renderer->render({}, to_nv12);
+  EXPECT_TRUE(watcher.expired());
+}
+
+TEST_F(OwnDevice, AnImageIsCopiedIntoSharedMemoryWhoseLeaseEndsWithItsLastUse) {
+  const Frame source = noise_frame(nv12, 7);
+  Texture texture(PixelFormat::nv12, false);
+  texture.write(source);
+  const Planes memory;
+  const Frame shared = wrap_vulkan_buffer(*renderer, nv12, memory.buffer);
+  copy_vulkan_image(*renderer, texture.image, shared).wait();
+  EXPECT_TRUE(is_near(Frame::wrap(nv12, memory.planes), source, 0));
+
+  auto lease = std::make_shared<int>();
+  const std::weak_ptr<int> watcher = lease;
+  const PendingFrame pending =
+      renderer->submit({.layers = {{.source = shared.renewed(std::move(lease))}}}, to_nv12);
+  EXPECT_FALSE(watcher.expired());
+  EXPECT_TRUE(is_near(pending.wait(), source, 0));
+  for (int i = 0; i < RendererOptions{}.frames_in_flight; ++i) renderer->render({}, to_nv12);
+  EXPECT_TRUE(watcher.expired());
 }
 
 TEST_F(OwnDevice, AnImageIsLeftInTheLayoutAndWithTheOwnerThatIsAskedFor) {
@@ -263,6 +379,15 @@ TEST_F(OwnDevice, RefusesWhatIsDescribedWronglyAndGoesOn) {
   refuses([&] { from_vulkan_image(*renderer, {size}, texture.image); }, "3 planes");
   refuses([&] { submit_to(*renderer, {}, to_nv12, {.images = texture.image.images}); },
           "final_layout");
+  Texture stored(PixelFormat::nv12, false, 0, sampled_and_stored);
+  stored.write(noise_frame(nv12, 8));
+  const Frame wrapped = wrap_vulkan_image(*renderer, nv12, stored.image);
+  refuses([&] { submit_to(*renderer, {.layers = {{.source = wrapped}}}, to_nv12, stored.image); },
+          "cannot show");
+  refuses([&] { submit_to(*renderer, {}, to_nv12, wrapped); }, "a target comes");
+  stored.image.usage = VK_IMAGE_USAGE_SAMPLED_BIT;
+  refuses([&] { wrap_vulkan_image(*renderer, nv12, stored.image); }, "TRANSFER_SRC");
+  refuses([&] { submit_to(*renderer, {}, to_nv12, stored.image); }, "TRANSFER_DST");
   const Planes memory;
   const auto wrap = [&](PlaneLayout second) {
     VulkanBuffer buffer = memory.buffer;
@@ -354,7 +479,7 @@ TEST_F(OwnDevice, TheCApiTakesDevicesImagesBuffersAndDescriptors) {
 
   // From an image, through exported and imported memory and a buffer, to an image.
   const Frame source = noise_frame(nv12, 4);
-  Texture from(PixelFormat::nv12, false);
+  Texture from(PixelFormat::nv12, false, 0, VK_IMAGE_USAGE_SAMPLED_BIT);
   const Texture to(PixelFormat::nv12, false);
   from.write(source);
   const stagelight_frame_info info{size.width, size.height, "nv12"};
@@ -363,8 +488,9 @@ TEST_F(OwnDevice, TheCApiTakesDevicesImagesBuffersAndDescriptors) {
   const stagelight_vulkan_image last{{to.image.images[0], to.image.images[1]}, {}, Gpu::layout};
   const std::array<stagelight_plane_layout, 2> planes{{{16, 80}, {4096, 80}}};
   stagelight_external_memory memory{};
-  std::array<stagelight_frame*, 4> frames{};
-  ok(stagelight_frame_from_image(c_renderer, &info, &first, &frames[0]));
+  std::array<stagelight_frame*, 6> frames{};
+  ok(stagelight_frame_wrap_image(c_renderer, &info, &first, nullptr, nullptr, &frames[0]));
+
   ok(stagelight_frame_export(c_renderer, &info, &memory, &frames[1]));
   ok(stagelight_frame_import(c_renderer, &info, &memory, &frames[2]));
   ok(stagelight_frame_wrap_buffer(c_renderer, &info, Planes().memory.handle, 8192, planes.data(),
@@ -380,6 +506,11 @@ TEST_F(OwnDevice, TheCApiTakesDevicesImagesBuffersAndDescriptors) {
     stagelight_pending_destroy(pending);
   }
   EXPECT_TRUE(is_near(to.read(), source, 0));
+  ok(stagelight_frame_from_image(c_renderer, &info, &first, &frames[4]));
+  ok(stagelight_download(c_renderer, frames[4], &frames[5]));
+  stagelight_plane luma{};
+  ok(stagelight_frame_get_plane(frames[5], 0, &luma));
+  EXPECT_EQ(std::memcmp(luma.data, source.plane(0).data, size.width), 0);
   stagelight_layer_destroy(layer);
   for (stagelight_frame* frame : frames) stagelight_frame_destroy(frame);
   stagelight_renderer_destroy(c_renderer);

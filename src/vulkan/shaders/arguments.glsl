@@ -10,8 +10,11 @@ const int u8_samples = 0;
 const int u16_samples = 1;
 const int f16_samples = 2;
 const int packed_samples = 3;
+// In their place, for a channel that lies in an image.
+const int in_texture = 4;
 
-// Strides and steps count samples. All sizes here are multiples of 16 bytes.
+// Strides and steps count samples. All sizes here are multiples of 16 bytes. In an image, `step`
+// counts texels, and the two words of `first` are a texel's column and its component.
 struct ALIGNED ChannelArguments {
   Address first;
   int stride;
@@ -19,7 +22,7 @@ struct ALIGNED ChannelArguments {
   int type;
   int low_bit;
   int bits;
-  int padding;
+  int texture;  // Its plane's place among those that are bound, from 1; 0 for a buffer.
 };
 
 // A work group filters four rows down into shared memory, and then across.

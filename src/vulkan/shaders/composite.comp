@@ -1,6 +1,7 @@
 #version 450
 #include "vulkan/shaders/language.glsl"
 #include "vulkan/shaders/samples.glsl"
+#include "vulkan/shaders/textures.glsl"
 
 layout(local_size_x = tile_quads_across + 1, local_size_y = tile_quads_down) in;
 
@@ -64,19 +65,46 @@ void write_quad(ChannelArguments channel, ivec2 corner, uvec4 stored) {
   if (corner.y + 1 < pass.size[1]) write_pair(channel, corner.x, corner.y + 1, stored.zw);
 }
 
-// `samples` has one for each row of the quad, twice.
-void write_subsampled(ChannelArguments channel, ivec2 corner, vec4 samples, vec4 noise) {
+void write_subsampled(ChannelArguments channel, ivec2 corner, vec4 samples) {
+  uvec4 stored = to_stored(channel, samples);
   if (pass.chroma_shift[1] != 0) {
-    write_stored(channel, corner.x / 2, corner.y / 2, to_stored(channel, (samples + samples.zwxy) * 0.5 + noise).x);
+    write_stored(channel, corner.x / 2, corner.y / 2, stored.x);
     return;
   }
-  uvec4 stored = to_stored(channel, samples + noise);
   write_stored(channel, corner.x / 2, corner.y, stored.x);
   if (corner.y + 1 < pass.size[1]) write_stored(channel, corner.x / 2, corner.y + 1, stored.z);
 }
 
-void write_codes(Pixel codes, ChromaCarry carry, ivec2 corner, vec4 chroma_before) {
-  vec4 noise = dither_at(vec4(corner.x + quad_columns), vec4(corner.y + quad_rows)) * carry.dither;
+// U and V of a subsampled output. Each has one sample for each row of the quad, twice.
+mat2x4 subsampled(Pixel codes, ChromaCarry carry, ivec2 corner, vec4 chroma_before) {
+  vec4 cut = corner.x == 0 ? vec4(1) : carry.cut;
+  vec4 u = chroma_sample(pass.encoding, chroma_before.xxyy, codes.color.g.xxzz, codes.color.g.yyww, cut) + carry.detail_u;
+  vec4 v = chroma_sample(pass.encoding, chroma_before.zzww, codes.color.b.xxzz, codes.color.b.yyww, cut) + carry.detail_v;
+  return pass.chroma_shift[1] != 0 ? mat2x4((u + u.zwxy) * 0.5, (v + v.zwxy) * 0.5) : mat2x4(u, v);
+}
+
+#ifdef WRITES_TEXTURES
+mat4 only(vec4 first, vec4 second) { return mat4(first, second, vec4(0), vec4(0)); }
+
+void write_codes(Pixel codes, ChromaCarry carry, ivec2 corner, vec4 chroma_before, vec4 noise) {
+  ChannelArguments channels[4] = pass.channels;
+  ivec2 shift = ivec2(pass.chroma_shift[0], pass.chroma_shift[1]);
+  mat2x4 chroma = shift.x == 0 ? mat2x4(codes.color.g, codes.color.b) : subsampled(codes, carry, corner, chroma_before);
+  mat4 texels = mat4(to_texels(channels[0], codes.color.r + noise), to_texels(channels[1], chroma[0] + noise),
+                     to_texels(channels[2], chroma[1] + noise), to_texels(channels[3], codes.alpha));
+  ivec2 end = min(corner + 2, ivec2(pass.size[0], pass.size[1]));
+  STORE_QUAD(0, corner, end, texels)
+  if (channels[1].texture == channels[0].texture) return;
+
+  if (pass.has_alpha != 0) STORE_QUAD(3, corner, end, only(texels[3], vec4(0)))
+  corner >>= shift;
+  end = (end + shift) >> shift;
+  bool is_v_first = channels[1].first.y != 0;
+  STORE_QUAD(1, corner, end, (is_v_first ? only(texels[2], texels[1]) : only(texels[1], texels[2])))
+  if (channels[2].texture != channels[1].texture) STORE_QUAD(2, corner, end, only(texels[2], vec4(0)))
+}
+#else
+void write_codes(Pixel codes, ChromaCarry carry, ivec2 corner, vec4 chroma_before, vec4 noise) {
   ChannelArguments channels[4] = pass.channels;
   uvec4 first = to_stored(channels[0], codes.color.r + noise);
   if (channels[0].type == packed_samples) {
@@ -91,12 +119,11 @@ void write_codes(Pixel codes, ChromaCarry carry, ivec2 corner, vec4 chroma_befor
     write_quad(channels[2], corner, to_stored(channels[2], codes.color.b + noise));
     return;
   }
-  vec4 cut = corner.x == 0 ? vec4(1) : carry.cut;
-  vec4 u = chroma_sample(pass.encoding, chroma_before.xxyy, codes.color.g.xxzz, codes.color.g.yyww, cut);
-  vec4 v = chroma_sample(pass.encoding, chroma_before.zzww, codes.color.b.xxzz, codes.color.b.yyww, cut);
-  write_subsampled(channels[1], corner, u + carry.detail_u, noise);
-  write_subsampled(channels[2], corner, v + carry.detail_v, noise);
+  mat2x4 chroma = subsampled(codes, carry, corner, chroma_before);
+  write_subsampled(channels[1], corner, chroma[0] + noise);
+  write_subsampled(channels[2], corner, chroma[1] + noise);
 }
+#endif
 
 void main() {
   if (reads_uniforms != 0) {
@@ -137,6 +164,7 @@ void main() {
   right_chroma[thread.y][thread.x] = vec4(codes.color.g.yw, codes.color.b.yw);
   barrier();
   if (thread.x > 0 && corner.x < pass.size[0] && corner.y < pass.size[1]) {
-    write_codes(codes, unpacked(carry), corner, right_chroma[thread.y][thread.x - 1]);
+    vec4 noise = dither_at(vec4(corner.x + quad_columns), vec4(corner.y + quad_rows)) * unpacked(carry).dither;
+    write_codes(codes, unpacked(carry), corner, right_chroma[thread.y][thread.x - 1], noise);
   }
 }

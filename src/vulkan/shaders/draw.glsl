@@ -26,7 +26,7 @@ vec4 read_quad(DrawArguments draw, int index, int type, ivec2 corner) {
   int box[4] = draw.constants.luma_box;
   ivec4 x = clamp(corner.x + draw.constants.offset[0] + quad_columns, box[0], box[2] - 1);
   ivec4 y = clamp(corner.y + draw.constants.offset[1] + quad_rows, box[1], box[3] - 1);
-  return read_codes(draw.channels[index], type, index_of(draw.channels[index], x, y));
+  return read_at(draw.channels[index], type, x, y);
 }
 
 vec3 three(float weights[6], int first) { return vec3(weights[first], weights[first + 1], weights[first + 2]); }
@@ -37,9 +37,8 @@ vec4 read_subsampled(DrawArguments draw, int index, int type, ivec2 corner, out 
   int shift_y = draw.chroma_shift[1];
   ivec3 x = clamp(corner.x / 2 + draw.constants.window_offset[0] + ivec3(0, 1, 2), box[0], box[2] - 1);
   ivec3 y = clamp((corner.y >> shift_y) + draw.constants.window_offset[1] + ivec3(0, 1, 2), box[1], box[3] - 1);
-  mat3 window = mat3(read_codes(channel, type, index_of(channel, x.xyzx, y.xxxy)),
-                     read_codes(channel, type, index_of(channel, x.yzxy, y.yyzz)),
-                     read_codes(channel, type, index_of(channel, x.zzzz, y.zzzz)).x);
+  mat3 window = mat3(read_at(channel, type, x.xyzx, y.xxxy), read_at(channel, type, x.yzxy, y.yyzz),
+                     read_at(channel, type, x.zzzz, y.zzzz).x);
 
   vec3 top = window * three(draw.constants.row_weights, 0);
   vec3 bottom = mat2x3(window[1], window[2]) * three(draw.constants.row_weights, 3).yz;
@@ -69,6 +68,12 @@ Rgb read_color(DrawArguments draw, int type, ivec2 corner, inout ChromaCarry car
 Pixel read_pixels(DrawArguments draw, ivec2 corner, inout ChromaCarry carry) {
   Rgb codes = grey(vec4(0));
   vec4 alpha = vec4(1);
+  #ifdef READS_TEXTURES
+  if (draw.channels[0].texture != 0) {
+    codes = read_color(draw, in_texture, corner, carry);
+    if (draw.constants.has_alpha != 0) alpha = read_quad(draw, 3, in_texture, corner);
+  } else
+#endif
   if (draw.has_image != 0) {
     int type = is_general ? draw.channels[0].type : min(draw.channels[0].type, u16_samples);
     if (type == u8_samples) {

@@ -1,6 +1,7 @@
 #version 450
 #include "vulkan/shaders/language.glsl"
 #include "vulkan/shaders/samples.glsl"
+#include "vulkan/shaders/textures.glsl"
 
 layout(local_size_x = resample_threads) in;
 layout(constant_id = 0) const int source_type = u8_samples;
@@ -12,7 +13,11 @@ layout(push_constant) uniform Push { Channels channels; };
 shared float rows[resample_rows][columns];
 
 // Four neighbouring samples, from a multiple of four on.
-vec4 read_four(ChannelArguments source, bool in_words, uint row_start, int x, int last_x) {
+vec4 read_four(ChannelArguments source, bool in_words, int y, int x, int last_x) {
+#ifdef READS_TEXTURES
+  return read_texels(source, min(x + ivec4(0, 1, 2, 3), last_x), ivec4(y));
+#endif
+  uint row_start = uint(y * source.stride);
   if (!in_words) return read_codes(source, source_type, row_start + uvec4(min(x + ivec4(0, 1, 2, 3), last_x) * source.step));
   Words words = Words(source.first);
   if (source_type == u8_samples) return vec4(uvec4(words.at[(row_start + x) / 4]) >> uvec4(0, 8, 16, 24) & 0xffu);
@@ -30,7 +35,7 @@ vec4 filter_down(ResampleArguments job, bool in_words, int row, int x, int last_
     [[unroll]] for (int i = 0; i < 4; ++i) {
       int tap = min(first + i, job.down.taps - 1);
       float weight = down.values[(1 + tap) * job.down.count + row];
-      sum += read_four(job.source, in_words, uint((start + tap) * job.source.stride), x, last_x) * (tap == first + i ? weight : 0.0);
+      sum += read_four(job.source, in_words, start + tap, x, last_x) * (tap == first + i ? weight : 0.0);
     }
   }
   return sum;

@@ -33,13 +33,14 @@ vec4 read_codes(ChannelArguments channel, int type, uvec4 i) {
   return from_stored(channel, type, stored);
 }
 
+uvec4 to_half_bits(vec4 values) {
+  uvec2 pairs = uvec2(packHalf2x16(values.xy), packHalf2x16(values.zw));
+  return pairs.xxyy >> uvec4(0, 16, 0, 16) & 0xffffu;
+}
+
 // Rounded, clamped and shifted into place.
 uvec4 to_stored(ChannelArguments channel, vec4 codes) {
-  if (channel.type == f16_samples) {
-    codes = clamp(codes, -largest_half, largest_half);
-    uvec2 pairs = uvec2(packHalf2x16(codes.xy), packHalf2x16(codes.zw));
-    return pairs.xxyy >> uvec4(0, 16, 0, 16) & 0xffffu;
-  }
+  if (channel.type == f16_samples) return to_half_bits(clamp(codes, -largest_half, largest_half));
   return uvec4(clamp(codes + 0.5, 0.0, float((1 << channel.bits) - 1))) << channel.low_bit;
 }
 
