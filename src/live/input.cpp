@@ -126,9 +126,9 @@ class Input::Reading {
                      sound.ch_layout.nb_channels};
     }
     input_.is_connected_ = true;
-    const std::lock_guard lock(input_.mutex_);
     if (input_.has_failed_ && input_.log_)
       input_.log_(LogLevel::info, input_.name_ + ": connected");
+    const std::lock_guard lock(input_.mutex_);
     input_.description_ = std::make_shared<const media::File>(file_);
     input_.has_opened_ = true;
     input_.changed_.notify_all();
@@ -169,15 +169,16 @@ void Input::keep_open() {
       const auto* error = dynamic_cast<const Error*>(&failure);
       const bool may_pass =
           address_.kind == Kind::stream && error != nullptr && error->code() == ErrorCode::io;
-      const std::lock_guard lock(mutex_);
+      std::unique_lock lock(mutex_);
       changed_.notify_all();
       if (!has_failed_ && !has_opened_ && !may_pass && now() - started_at_ < 5s) {
         refusal_ = std::current_exception();
         return;
       }
       const bool was_connected = is_connected_.exchange(false);
-      if ((!std::exchange(has_failed_, true) || was_connected) && log_)
-        log_(LogLevel::warning, std::string(failure.what()) + "; trying again");
+      const bool is_news = !std::exchange(has_failed_, true) || was_connected;
+      lock.unlock();  // The clock takes it, and a log may block.
+      if (is_news && log_) log_(LogLevel::warning, std::string(failure.what()) + "; trying again");
     }
   } while (sleep_until(now() + 500ms));
 }

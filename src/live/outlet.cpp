@@ -74,10 +74,10 @@ void Outlet::keep_streaming() {
     is_connected_ = false;
     format_.watchdog->allow({});  // Closing would wait for the dead peer again.
     writer_.reset();
-    std::unique_lock lock(mutex_);
     if (!is_closed_ && !std::exchange(has_warned_, true) && log_)
       log_(LogLevel::warning, cause + "; trying again");
-    if (changed_.wait_for(lock, 1s, [&] { return is_closed_; })) {
+    std::unique_lock lock(mutex_);
+    if (changed_.wait_for(lock, 1s, [&] { return is_closed_.load(); })) {
       if (written_ > 0) return;
       throw Error(ErrorCode::io, cause + "; nothing was sent");
     }
@@ -139,7 +139,7 @@ void Outlet::add(std::int64_t number, PendingFrame picture) {
 
 void Outlet::close() {
   const std::lock_guard lock(mutex_);
-  if (!std::exchange(is_closed_, true)) format_.watchdog->cancel(2s);
+  if (!is_closed_.exchange(true)) format_.watchdog->cancel(2s);
   changed_.notify_all();
 }
 

@@ -64,7 +64,7 @@ class Outlet {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Shot> waiting_;
-  bool is_closed_ = false;
+  std::atomic<bool> is_closed_ = false;
 
   std::jthread thread_;
 };

@@ -37,7 +37,7 @@ LiveShow::State::State(const SceneFile& scene_file, Renderer& borrowed, LiveOpti
   // The first frame opens files and compiles shaders, so the clock starts after it.
   live_time = now();
   make_frame(0);
-  for (const PendingFrame& picture : last_pictures) picture.wait();
+  for (const auto& [outlet, picture] : last_pictures) picture.wait();
   epoch = now();
   clock_thread = std::jthread([this] { run_clock(); });
   sound_thread = std::jthread([this] { run_sound(); });
@@ -62,6 +62,20 @@ Scene LiveShow::State::current_scene(const timeline::Model& of) {
   return pictures.scene_at(of, frame, live_time);
 }
 
+void LiveShow::State::submit(const Scene& scene) {
+  std::vector<live::Outlet*> working;
+  std::vector<media::OutputFormat> wanted;
+  for (std::size_t index = 0; index < outlets.size(); ++index) {
+    if (outlets[index]->is_over()) continue;
+    working.push_back(outlets[index].get());
+    wanted.push_back(formats[index]);
+  }
+  const std::vector<PendingFrame> made = timeline::submit_for_each(renderer, scene, wanted);
+  last_pictures.clear();
+  for (std::size_t index = 0; index < made.size(); ++index)
+    last_pictures.emplace_back(working[index], made[index]);
+}
+
 void LiveShow::State::make_frame(std::int64_t number) {
   std::unique_lock lock(mutex);
   begun = number;
@@ -72,15 +86,14 @@ void LiveShow::State::make_frame(std::int64_t number) {
                                    : epoch + frame_time(2 * number + 1, canvas.fps) / 2;
   }
   lock.unlock();
+  if (number > 0) pictures.hurry(media::to_time_point(now() + frame_time(1, canvas.fps) / 3));
   LiveFrame made{.number = number,
                  .seconds = media::to_seconds(frame_time(frame, canvas.fps)),
                  .scene = pictures.scene_at(*model, frame, live_time)};
   if (const auto arrival = pictures.take_arrival()) made.arrival = media::to_time_point(*arrival);
-  last_pictures = timeline::at_place(
-      model->name, [&] { return timeline::submit_for_each(renderer, made.scene, formats); });
-  for (std::size_t index = 0; index < outlets.size(); ++index)
-    outlets[index]->add(number, last_pictures[index]);
-  if (!last_pictures.empty()) made.picture = last_pictures.front();
+  timeline::at_place(model->name, [&] { submit(made.scene); });
+  for (const auto& [outlet, picture] : last_pictures) outlet->add(number, picture);
+  if (!last_pictures.empty()) made.picture = last_pictures.front().second;
   lock.lock();
   stats.frames = number + 1;
   stats.seconds = made.seconds;
@@ -95,15 +108,16 @@ void LiveShow::State::make_frame_or_hold(std::int64_t number) {
     make_frame(number);
   } catch (const Error& error) {
     if (error.code() == ErrorCode::device_lost) throw;
-    for (std::size_t index = 0; index < outlets.size(); ++index)
-      outlets[index]->add(number, last_pictures[index]);
-    const std::lock_guard lock(mutex);
+    for (const auto& [outlet, picture] : last_pictures) outlet->add(number, picture);
+    std::unique_lock lock(mutex);
     newest.number = number;
     newest.arrival.reset();
     stats.frames = number + 1;
-    if (std::exchange(stats.error, error.what()).empty() && log)
-      log(LogLevel::warning, stats.error + "; the last picture is held");
+    const bool is_news = std::exchange(stats.error, error.what()).empty();
     changed.notify_all();
+    lock.unlock();
+    if (is_news && log)
+      log(LogLevel::warning, fmt::format("{}; the last picture is held", error.what()));
   }
 }
 
@@ -186,6 +200,13 @@ void LiveShow::State::run_sound() {
     if (options.on_sound) options.on_sound(samples);
     done += count;
   }
+  // Now, since the caller may be held up for long, as by a hidden window.
+  close_outlets();
+}
+
+void LiveShow::State::close_outlets() {
+  sound.close();
+  for (const auto& outlet : outlets) outlet->close();
 }
 
 void LiveShow::State::stop() {
@@ -198,8 +219,7 @@ void LiveShow::State::wind_down() {
   stop();
   if (clock_thread.joinable()) clock_thread.join();
   if (sound_thread.joinable()) sound_thread.join();
-  sound.close();
-  for (const auto& outlet : outlets) outlet->close();
+  close_outlets();
 }
 
 }  // namespace stagelight

@@ -30,6 +30,7 @@ struct LiveShow::State {
   ~State() { wind_down(); }
 
   void open_outlets();
+  void close_outlets();
   void run_clock();
   void run_sound();
   void stop();
@@ -46,6 +47,7 @@ struct LiveShow::State {
 
   /// These need `picture_mutex`.
   void make_frame(std::int64_t number);
+  void submit(const Scene& scene);
   Scene current_scene(const timeline::Model& of);
 
   void make_frame_or_hold(std::int64_t number);
@@ -77,7 +79,7 @@ struct LiveShow::State {
   // Under `picture_mutex`.
   timeline::Pictures pictures{*model, options.timeline};
   Time live_time{};
-  std::vector<PendingFrame> last_pictures;
+  std::vector<std::pair<live::Outlet*, PendingFrame>> last_pictures;  ///< Of those still at work.
 
   timeline::Mixer mixer;  ///< Under `sound_mutex`.
 

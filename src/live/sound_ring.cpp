@@ -24,6 +24,7 @@ void SoundRing::write(std::int64_t first, std::span<const float> samples) {
   for (std::size_t at = 0; at < samples.size(); at += 2)
     std::copy_n(&samples[at], 2, &samples_[slot_of(end_++)]);
   begin_ = std::max(begin_, end_ - capacity);
+  has_stalled_ = false;
   changed_.notify_all();
 }
 
@@ -37,7 +38,13 @@ void SoundRing::read(std::int64_t first, std::span<float> samples) const {
 
 void SoundRing::wait_for(std::int64_t end) const {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return is_closed_ || end_ >= end; });
+  // Less than the pictures that can wait for an outlet, so none is dropped for the sound's sake.
+  constexpr std::chrono::milliseconds patience(400);
+  while (!is_closed_ && !has_stalled_ && end_ < end) {
+    const std::int64_t before = end_;
+    if (!changed_.wait_for(lock, patience, [&] { return is_closed_ || end_ != before; }))
+      has_stalled_ = true;
+  }
 }
 
 void SoundRing::close() {

@@ -19,7 +19,8 @@ class SoundRing {
   /// Silence for what is not written yet, or too long ago.
   void read(std::int64_t first, std::span<float> samples) const;
 
-  /// Blocks until all samples before `end` are written, or the ring is closed.
+  /// Blocks until all samples before `end` are written, or the ring is closed, or its writer has
+  /// stalled.
   void wait_for(std::int64_t end) const;
   void close();
 
@@ -30,6 +31,7 @@ class SoundRing {
   std::int64_t begin_ = 0;
   std::int64_t end_ = 0;
   bool is_closed_ = false;
+  mutable bool has_stalled_ = false;
 };
 
 }  // namespace stagelight::live

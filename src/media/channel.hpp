@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <cstddef>
 #include <deque>
@@ -7,6 +8,8 @@
 #include <optional>
 
 namespace stagelight::media {
+
+using Deadline = std::chrono::steady_clock::time_point;
 
 /// A bounded queue between two threads. Either may close it.
 template <class T>
@@ -33,6 +36,12 @@ class Channel {
     items_.pop_front();
     changed_.notify_all();
     return item;
+  }
+
+  /// Whether `pop` would return at once.
+  bool wait_until(Deadline deadline) {
+    std::unique_lock lock(mutex_);
+    return changed_.wait_until(lock, deadline, [&] { return is_closed_ || !items_.empty(); });
   }
 
   void close() {

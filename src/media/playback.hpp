@@ -35,8 +35,9 @@ class Playback {
   Playback& operator=(const Playback&) = delete;
   ~Playback();
 
-  /// The newest frame stamped at or before `time`, which must not be before `position()`.
-  Frame frame_at(Time time);
+  /// The newest frame stamped at or before `time`, which must not be before `position()`. Once
+  /// it has given a frame, it waits no longer than `deadline`, and gives the newest that it has.
+  Frame frame_at(Time time, std::optional<Deadline> deadline = {});
 
   /// The time last asked for.
   [[nodiscard]] Time position() const { return position_; }

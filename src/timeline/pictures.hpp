@@ -21,6 +21,9 @@ class Pictures {
     playbacks_.hardware().expect_at_most(media::frame_time(frames, fps_));
   }
 
+  /// In the next scene, a file whose decoder is not ready by then shows the picture that it has.
+  void hurry(media::Deadline deadline) { playbacks_.hurry(deadline); }
+
   /// Live sources give what is due at `live_time`. The model may be another one each time.
   Scene scene_at(const Model& model, std::int64_t frame, Time live_time,
                  std::span<const Frame> fed = {});

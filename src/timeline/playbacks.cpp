@@ -25,9 +25,11 @@ media::Playback& Playbacks::take(const FileSource& source, Time time, Time reach
 }
 
 Frame Playbacks::frame_at(const FileSource& source, Time time) {
-  // Past the usual distance between key frames, a seek beats decoding on.
-  const Time reach = source.file->is_seekable ? Time(std::chrono::seconds(5)) : Time::max();
-  return take(source, time, reach).frame_at(source.file->length ? time : Time{});
+  // Past the usual distance between key frames, a seek beats decoding on. Under a deadline, the
+  // frames on the way would show.
+  const Time reach =
+      source.file->is_seekable ? Time(std::chrono::seconds(deadline_ ? 1 : 5)) : Time::max();
+  return take(source, time, reach).frame_at(source.file->length ? time : Time{}, deadline_);
 }
 
 void Playbacks::expect(const FileSource& source, Time time, Time wait) {
@@ -43,6 +45,7 @@ void Playbacks::end_frame() {
   expected_.resize(std::min(expected_.size(), most_expected));
   for (const Expected& expected : expected_) take(*expected.source, expected.time, {});
   expected_.clear();
+  deadline_.reset();
   std::erase_if(entries_, [](const Entry& entry) { return !entry.is_used; });
   for (Entry& entry : entries_) entry.is_used = false;
 }

@@ -14,6 +14,9 @@ class Playbacks {
 
   [[nodiscard]] media::Hardware& hardware() const { return *hardware_; }
 
+  /// For a live clock: until `end_frame`, a file that is playing is waited for no longer.
+  void hurry(media::Deadline deadline) { deadline_ = deadline; }
+
   Frame frame_at(const FileSource& source, Time time);
 
   /// Announces that `source` will be asked for at `time`, after `wait`.
@@ -39,6 +42,7 @@ class Playbacks {
   std::unique_ptr<media::Hardware> hardware_;
   std::vector<Entry> entries_;
   std::vector<Expected> expected_;
+  std::optional<media::Deadline> deadline_;
 };
 
 }  // namespace stagelight::timeline

@@ -26,7 +26,9 @@ class Display::Swapchain {
       : surface_(window, vulkan_device(renderer)), window_(renderer, surface_.handle) {}
 
   bool present(const Scene& scene, Size pixels, ColorSpace color_space) {
-    return window_.present(scene, pixels, {.color_space = color_space});
+    // Wayland never tears, and holds a wait for the screen for as long as the window is hidden.
+    const bool is_wayland = std::string_view(SDL_GetCurrentVideoDriver()) == "wayland";
+    return window_.present(scene, pixels, {.color_space = color_space, .vsync = !is_wayland});
   }
 
  private:

@@ -95,9 +95,9 @@ class Player {
       turn_ = {turn_.x - degrees_per_point * event.motion.xrel,
                turn_.y + degrees_per_point * event.motion.yrel};
     } else if (event.type == SDL_MOUSEWHEEL) {
-      tuner_.refresh();
       zoom_ *= std::pow(1.1, event.wheel.preciseY);
     } else if (event.type == SDL_MULTIGESTURE) {
+      is_dragging_ = false;  // The first finger also moves the pointer.
       zoom_ *= std::exp(4 * event.mgesture.dDist);
     }
   }

@@ -72,12 +72,17 @@ bool SceneOnDisk::reload_if_changed() {
 fs::path SceneOnDisk::save() {
   const SceneFile file = show_.scene_file();
   if (saved_.empty() || version_of(saved_) != saved_version_) saved_ = unused_name(file.name());
-  std::ofstream stream(saved_, std::ios::binary);
+  // Under another name at first, so that a full disk does not cost the copy that was saved before.
+  const fs::path draft = unused_name(file.name());
+  std::ofstream stream(draft, std::ios::binary);
   stream << file.text();
   stream.close();
-  if (!stream) {
-    throw Error(ErrorCode::io, fmt::format("cannot write {}: {}", saved_.string(),
-                                           std::generic_category().message(errno)));
+  std::error_code error(stream ? 0 : errno, std::generic_category());
+  if (stream) fs::rename(draft, saved_, error);
+  if (!stream || error) {
+    const std::string cause = error.message();
+    fs::remove(draft, error);
+    throw Error(ErrorCode::io, fmt::format("cannot write {}: {}", saved_.string(), cause));
   }
   saved_version_ = version_of(saved_);
   return saved_;

@@ -83,6 +83,7 @@ void Tuner::nudge_threshold(double step) {
 }
 
 void Tuner::orbit(Vec2 degrees) {
+  refresh();
   const Controls* camera = solid_with("yaw");
   if (camera == nullptr) return;
   const Control& yaw = *find(*camera, "yaw");
@@ -92,6 +93,7 @@ void Tuner::orbit(Vec2 degrees) {
 }
 
 void Tuner::zoom(double factor) {
+  refresh();
   const Controls* camera = solid_with("yaw");
   if (camera == nullptr) return;
   if (const Control* distance = find(*camera, "distance")) {
