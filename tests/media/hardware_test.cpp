@@ -38,9 +38,13 @@ class HardwareDecoding : public MediaTest, public testing::WithParamInterface<De
   /// Renders frames of the keyed file both ways, and returns the bytes that the hardware's way sent
   /// to the GPU.
   std::uint64_t compare(const std::string& file, std::initializer_list<int> frames) {
+    return compare_layers(R"({"file": ")" + file + R"(", "effects": [{"type": "chroma_key"}]})",
+                          frames);
+  }
+
+  std::uint64_t compare_layers(const std::string& layers, std::initializer_list<int> frames) {
     const std::string json =
-        R"({"canvas": {"size": [1920, 1080]}, "layers": [{"color": "navy"}, {"file": ")" + file +
-        R"(", "effects": [{"type": "chroma_key"}]}]})";
+        R"({"canvas": {"size": [1920, 1080]}, "layers": [{"color": "navy"}, )" + layers + "]}";
     Timeline software = open(json, options(Decoding::software));
     Timeline hardware = open(json, options(GetParam()));
     std::uint64_t uploaded = 0;
@@ -48,7 +52,7 @@ class HardwareDecoding : public MediaTest, public testing::WithParamInterface<De
       const std::string expected = samples(renderer_->render(software.scene_at(frame), {}));
       const std::uint64_t before = renderer_->counters().bytes_uploaded;
       EXPECT_TRUE(samples(renderer_->render(hardware.scene_at(frame), {})) == expected)
-          << file << ", frame " << frame;
+          << layers << ", frame " << frame;
       uploaded += renderer_->counters().bytes_uploaded - before;
     }
     EXPECT_THAT(warnings(), testing::IsEmpty());
@@ -73,6 +77,15 @@ TEST_P(HardwareDecoding, GivesTheSamplesOfTheSoftwareDecoders) {
             "-color_trc smpte2084 -color_primaries bt2020 -colorspace bt2020nc hdr.mp4");
   for (const char* file : {"h264.mkv", "full.ts", "hdr.mp4"})
     EXPECT_EQ(compare(file, {0, 1, 2, 3, 17, 18, 24, 5}), 0) << file;
+}
+
+TEST_P(HardwareDecoding, DecodesSeveralClipsAtOnce) {
+  make_clip("1280x720", "-c:v libx264 -preset veryfast clip.mkv");
+  EXPECT_EQ(
+      compare_layers(R"({"file": "clip.mkv"}, {"file": "clip.mkv", "trim": 0.12, "opacity": 0.5},
+                              {"file": "clip.mkv", "trim": 0.2, "opacity": 0.3})",
+                     {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 3}),
+      0);
 }
 
 TEST_P(HardwareDecoding, WhatItDoesNotTakeIsDecodedInSoftware) {
