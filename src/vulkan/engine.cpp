@@ -29,6 +29,7 @@ class Engine final : public OpenEngine {
       : context_(SpareDevices::context_for(options, switches.fault)),
         device_pool_(make_device_pool(context_)),
         staging_pool_(make_staging_pool(context_, switches.emulates_incoherent_memory)),
+        argument_pool_(make_argument_pool(context_, !switches.emulates_incoherent_memory)),
         pipelines_(*context_, options.cache_directory, options.frames_in_flight),
         uploads_(context_, context_->upload, options.frames_in_flight),
         passes_(context_, context_->compute, options.frames_in_flight),
@@ -115,7 +116,7 @@ class Engine final : public OpenEngine {
   [[nodiscard]] RendererCounters counters() const override {
     RendererCounters result = counters_;
     result.allocations = device_pool_->allocations() + staging_pool_->allocations() +
-                         (raster_ ? raster_->allocations() : 0);
+                         argument_pool_->allocations() + (raster_ ? raster_->allocations() : 0);
     return result;
   }
 
@@ -332,6 +333,16 @@ class Engine final : public OpenEngine {
     return fresh;
   }
 
+  void send_arguments(const vk::raii::CommandBuffer& commands) {
+    const Lease arguments = held(argument_pool_->acquire(writer_.argument_bytes() + uniform_bytes));
+    pipelines_.use_arguments(slot_index_, arguments);
+    const bool is_mapped = arguments->slab->host != nullptr;
+    const Lease written =
+        is_mapped ? arguments : held(staging_pool_->acquire(writer_.argument_bytes()));
+    writer_.place_arguments(host_of(written), address_of(arguments));
+    if (!is_mapped) send(commands, written, writer_.argument_bytes(), arguments);
+  }
+
   void record_passes(const vk::raii::CommandBuffer& commands, const plan::Graph& graph) {
     std::span rest = writer_.dispatches();
     while (true) {
@@ -354,6 +365,7 @@ class Engine final : public OpenEngine {
     tables_.next_frame();
     device_pool_->tick();
     staging_pool_->tick();
+    argument_pool_->tick();
     DeviceStorage output = target != nullptr ? *target : DeviceStorage{};
     const std::vector<plan::ImageId> fresh = place_images(graph, output);
     writer_.write(
@@ -364,11 +376,7 @@ class Engine final : public OpenEngine {
     const Milestone uploaded = uploads_.submit();
 
     const vk::raii::CommandBuffer& commands = passes_.commands(slot_index_);
-    const Lease staged = held(staging_pool_->acquire(writer_.argument_bytes()));
-    const Lease arguments = held(device_pool_->acquire(writer_.argument_bytes() + uniform_bytes));
-    pipelines_.use_arguments(slot_index_, arguments);
-    writer_.place_arguments(host_of(staged), address_of(arguments));
-    send(commands, staged, writer_.argument_bytes(), arguments);
+    send_arguments(commands);
     // For the arguments, and for results kept from earlier frames.
     barrier(commands, Stage::eTransfer | Stage::eComputeShader,
             Access::eTransferWrite | Access::eShaderWrite, Stage::eComputeShader,
@@ -388,6 +396,7 @@ class Engine final : public OpenEngine {
   std::shared_ptr<const Context> context_;
   std::shared_ptr<Pool> device_pool_;
   std::shared_ptr<Pool> staging_pool_;
+  std::shared_ptr<Pool> argument_pool_;
   Pipelines pipelines_;
   std::optional<RasterRecorder> raster_;  ///< From the first raster pass on.
   Lane uploads_;

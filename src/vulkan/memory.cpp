@@ -50,6 +50,20 @@ vk::MemoryPropertyFlags allocate(Slab& slab, vk::BufferUsageFlags usage,
   throw Error(ErrorCode::no_device, "the Vulkan driver offers no memory for buffers");
 }
 
+Slab device_slab(const std::shared_ptr<const Context>& context, std::size_t bytes,
+                 bool wants_mapping) {
+  using enum vk::BufferUsageFlagBits;
+  const vk::MemoryPropertyFlags mappable = eDeviceLocal | eHostVisible | eHostCoherent;
+  Slab slab{.context = context, .bytes = bytes};
+  const vk::MemoryPropertyFlags flags =
+      allocate(slab, eStorageBuffer | eUniformBuffer | eShaderDeviceAddress,
+               {wants_mapping ? mappable : eDeviceLocal, eDeviceLocal});
+  slab.address = context->device.getBufferAddress({.buffer = *slab.buffer});
+  if (wants_mapping && (flags & mappable) == mappable)
+    slab.host = slab.mapped = static_cast<std::byte*>(slab.memory.mapMemory(0, VK_WHOLE_SIZE));
+  return slab;
+}
+
 }  // namespace
 
 void Slab::flush(std::size_t offset, std::size_t count) const {
@@ -90,13 +104,18 @@ void take_turn(const vk::raii::CommandBuffer& commands, Turn turn,
 
 std::shared_ptr<Pool> make_device_pool(std::shared_ptr<const Context> context) {
   return std::make_shared<Pool>([context = std::move(context)](std::size_t bytes) {
-    Slab slab{.context = context, .bytes = bytes};
-    allocate(slab,
-             vk::BufferUsageFlagBits::eStorageBuffer | vk::BufferUsageFlagBits::eUniformBuffer |
-                 vk::BufferUsageFlagBits::eShaderDeviceAddress,
-             {eDeviceLocal});
-    slab.address = context->device.getBufferAddress({.buffer = *slab.buffer});
-    return slab;
+    return device_slab(context, bytes, false);
+  });
+}
+
+std::shared_ptr<Pool> make_argument_pool(std::shared_ptr<const Context> context, bool may_map) {
+  return std::make_shared<Pool>([context = std::move(context), may_map](std::size_t bytes) {
+    try {
+      return device_slab(context, bytes, may_map);
+    } catch (const vk::OutOfDeviceMemoryError&) {
+      return device_slab(context, bytes,
+                         false);  // All programs may share as little as 256 MiB of it.
+    }
   });
 }
 

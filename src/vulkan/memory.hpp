@@ -23,7 +23,7 @@ struct Slab {
   vk::Buffer handle{};  ///< Of that buffer, or of the caller's.
   std::size_t bytes = 0;
   vk::DeviceAddress address = 0;  ///< Of a slab on the device.
-  std::byte* host = nullptr;      ///< Of a staging slab: where the host reads and writes.
+  std::byte* host = nullptr;      ///< Of a mapped slab: where the host reads and writes.
   std::byte* mapped = nullptr;    ///< The same, unless incoherent memory is emulated.
   std::shared_ptr<std::byte> emulated_cache{};
   bool is_coherent = true;
@@ -45,6 +45,10 @@ using Pool = image::Pool<Slab>;
 using Lease = Pool::Lease;
 
 std::shared_ptr<Pool> make_device_pool(std::shared_ptr<const Context> context);
+
+/// For what the host writes once and shaders then read. Where the host can write the device's
+/// memory, and `may_map`, its slabs have a `host`.
+std::shared_ptr<Pool> make_argument_pool(std::shared_ptr<const Context> context, bool may_map);
 
 /// Host memory that the GPU copies from and to. It is cached where possible, because decoders and
 /// encoders read it.
