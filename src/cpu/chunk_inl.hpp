@@ -14,7 +14,7 @@ HWY_BEFORE_NAMESPACE();
 namespace stagelight::cpu::HWY_NAMESPACE {
 
 /// Lanes hold 2x2 quads, with an array for each place in the quad. Chroma then needs no shuffles.
-constexpr int chunk_quads = 128;
+constexpr int chunk_quads = 240;
 constexpr int quad_places = 4;
 
 using QuadRow = std::array<float, chunk_quads + lanes>;

@@ -8,6 +8,8 @@
 #define STAGELIGHT_CPU_MIXER_INL
 #endif
 
+#include <ranges>
+
 #include "cpu/reader_inl.hpp"
 #include "cpu/steps_inl.hpp"
 
@@ -27,6 +29,31 @@ struct Part {
 /// The chroma codes of one column of a chunk: U and V, each for the top and the bottom row.
 using EdgeChroma = std::array<std::array<float, 2>, 2>;
 
+/// Adds a share of an sRGB value's light to a sum of shares that come to 1, in seven operations
+/// where srgb_to_linear would take eleven. It is the curve's straight part plus a minimax fit of
+/// the rest, within 0.07 codes in 255 up to 1.15, and 0.3 up to 2.25.
+class SharedLight {
+ public:
+  /// The fit's constant term, for all shares at once.
+  static constexpr float first_sum = 0.00101853752F;
+
+  explicit SharedLight(float share) : slope_(share / 12.92F) {
+    for (float& term : terms_) term *= share;
+  }
+
+  [[nodiscard]] STAGELIGHT_INLINE Real added(Real encoded, Real sum) const {
+    const Real x = max(encoded, 0.04045F);
+    const Real fit =
+        (((x * terms_[0] + terms_[1]) * x + terms_[2]) * x + terms_[3]) * x + terms_[4];
+    return fit * x + (encoded * slope_ + sum);
+  }
+
+ private:
+  std::array<float, 5> terms_{0.02455746F, -0.154171271F, 0.542361421F, 0.557939854F,
+                              -0.0486261033F};
+  float slope_;
+};
+
 class Mixer {
  public:
   Mixer(const Encoding& encoding, const ImageView& target, bool dithers)
@@ -39,17 +66,7 @@ class Mixer {
   /// left of the chunk, if there is one, and goes out as the chunk's last.
   const Pixels& mix(std::span<const Part> parts, const Chunk& chunk,
                     std::optional<EdgeChroma>& edge) {
-    const bool has_base = !parts.empty() && parts.front().is_opaque;
-    if (!has_base) clear(chunk);
-    state_ = has_base ? State::encoded : State::any;
-    for (const Part& part : parts) {
-      const bool is_base = has_base && &part == parts.data();
-      Pixels& pixels = is_base ? canvas_ : source_;
-      part.reader->read(chunk, space_, pixels, is_base ? carried_.details : details_);
-      if (!part.skips_steps) steps_.run(part.reader->draw.steps, chunk.values(), pixels);
-      if (!is_base) blend(part, chunk);
-      if (carries_) carry(part.reader->draw.constants, chunk, is_base);
-    }
+    is_dissolve(parts) ? dissolve(parts, chunk) : blend_each(parts, chunk);
     specialised([&](auto curve, auto state) {
       to_codes<decltype(curve)::value, decltype(state)::value>(chunk.values());
     });
@@ -94,6 +111,87 @@ class Mixer {
       with_constant<State::encoded, State::linear, State::any>(
           state_, [&](auto state) { visit(curve, state); });
     });
+  }
+
+  void blend_each(std::span<const Part> parts, const Chunk& chunk) {
+    const bool has_base = !parts.empty() && parts.front().is_opaque;
+    if (!has_base) clear(chunk);
+    state_ = has_base ? State::encoded : State::any;
+    for (const Part& part : parts) {
+      const bool is_base = has_base && &part == parts.data();
+      Pixels& pixels = is_base ? canvas_ : source_;
+      part.reader->read(chunk, space_, pixels, is_base ? carried_.details : details_);
+      if (!part.skips_steps) steps_.run(part.reader->draw.steps, chunk.values(), pixels);
+      if (!is_base) blend(part, chunk);
+      if (carries_) carry(part.reader->draw.constants, chunk, is_base);
+    }
+  }
+
+  /// Videos alone on an 8-bit SDR canvas, each with the same share in every pixel.
+  [[nodiscard]] bool is_dissolve(std::span<const Part> parts) const {
+    return parts.size() > 1 && parts.front().is_opaque && encoding_.curve == srgb_curve &&
+           traits_.bits == 8 && std::ranges::all_of(parts, [](const Part& part) {
+             const DrawConstants& constants = part.reader->draw.constants;
+             return part.fills && part.skips_steps && part.reader->is_opaque_video() &&
+                    constants.blend == normal_blend && constants.blends_encoded == 0 &&
+                    constants.opacity > faintest_alpha;
+           });
+  }
+
+  /// The result is a weighted sum of light, so each video goes from its codes into that in one
+  /// loop.
+  void dissolve(std::span<const Part> parts, const Chunk& chunk) {
+    float uncovered = 1;
+    for (const Part& part : std::views::reverse(parts)) {
+      const DrawReader& reader = *part.reader;
+      const float share = uncovered * reader.draw.constants.opacity;
+      uncovered -= share;
+      with_constant<1, 2>(reader.image->channels[0].step_bytes, [&](auto step) {
+        constexpr int bytes = decltype(step)::value;
+        &part == &parts.back() ? add_light<bytes, true>(reader, chunk, share)
+                               : add_light<bytes, false>(reader, chunk, share);
+      });
+    }
+    state_ = State::linear;
+  }
+
+  template <int Step, bool IsFirst>
+  HWY_NOINLINE void add_light(const DrawReader& reader, const Chunk chunk, float share) {
+    const auto add = [share](Real value, float* sum) HWY_ATTR {
+      store(IsFirst ? value * share : value * share + load(sum), sum);
+    };
+    const SharedLight light(share);
+    const auto add_channel = [&](Real encoded, float* sum) HWY_ATTR {
+      store(light.added(encoded, IsFirst ? splat(SharedLight::first_sum) : load(sum)), sum);
+    };
+    const auto add_color = [&](const Rgb& color, int at) HWY_ATTR {
+      add_channel(color.r, &canvas_.channels[0][at]);
+      add_channel(color.g, &canvas_.channels[1][at]);
+      add_channel(color.b, &canvas_.channels[2][at]);
+    };
+    const int pitch = chunk.pitch();
+    reader.read_video<Step>(chunk, space_,
+                            [&](int row, int i, const Rgb& left, const Rgb& right, Real detail_u,
+                                Real detail_v) HWY_ATTR {
+                              add_color(left, 2 * row * pitch + i);
+                              add_color(right, (2 * row + 1) * pitch + i);
+                              add(detail_u, &carried_.details[0][row][i]);
+                              add(detail_v, &carried_.details[1][row][i]);
+                            });
+    const DrawConstants& constants = reader.draw.constants;
+    const int past_cut = chunk.x / 2 - (constants.cut_column >> 1);
+    const bool is_cut = past_cut <= 0 && -past_cut < pitch;
+    for (int row = 0; row < 2; ++row) {
+      for (int i = 0; i < pitch && (IsFirst || is_cut); i += lanes)
+        add(cut_at(past_cut + i), &carried_.cut[row][i]);
+      for (int i = 0; i < pitch && dithers_; i += lanes)
+        add(splat(constants.dither), &carried_.dither[row][i]);
+    }
+  }
+
+  /// 1 in the lane that is 0 quads past a draw's cut, from `first` on.
+  STAGELIGHT_INLINE static Real cut_at(int first) {
+    return max(1.0F - abs(counting_from(first)), 0.0F);
   }
 
   void clear(const Chunk chunk) {
@@ -186,7 +284,7 @@ class Mixer {
     const int pitch = chunk.pitch();
     const Details& details = is_base ? carried_.details : details_;
     for (int i = 0; i < pitch; i += lanes) {
-      const Real cut = max(1.0F - abs(counting_from(past_cut + i)), 0.0F);
+      const Real cut = cut_at(past_cut + i);
       HWY_UNROLL(2)
       for (int row = 0; row < 2; ++row) {
         const int at = 2 * row * pitch + i;

@@ -70,9 +70,7 @@ class DrawReader {
     }
     const int step = image->channels[0].step_bytes;
     if (is_subsampled_) {
-      with_constant<1, 2, 4>(image->channels[1].step_bytes, [&](auto bytes) {
-        interpolate_rows<decltype(bytes)::value>(chunk, space);
-      });
+      interpolate_rows(chunk, space);
       step == 1 ? read_subsampled<1>(chunk, space, pixels, details)
                 : read_subsampled<2>(chunk, space, pixels, details);
     } else if (image->layout->type == SampleType::f16) {
@@ -82,6 +80,38 @@ class DrawReader {
       with_constant<1, 2, 4, 8>(step, [&](auto bytes) {
         read_full<decltype(bytes)::value, false>(chunk, space, pixels);
       });
+    }
+  }
+
+  /// Whether `read_video` can read it.
+  [[nodiscard]] bool is_opaque_video() const { return is_subsampled_ && !has_alpha; }
+
+  /// For a loop that works on the colours while they are in registers. `visit` gets each vector of
+  /// quads, a row at a time: the row, the first quad, the left and right colours, and U's and V's
+  /// details. `Step` is that of the luma samples.
+  template <int Step, class Visit>
+  STAGELIGHT_INLINE void read_video(const Chunk chunk, ReadSpace& space, const Visit& visit) const {
+    interpolate_rows(chunk, space);
+    const auto to_rgb = std::to_array(draw.constants.decoding.to_rgb);
+    const auto weights = std::to_array(draw.constants.column_weights);
+    const auto matrix = std::to_array(draw.constants.detail_matrix);
+    // In every YUV matrix, red takes no U and blue no V.
+    const auto color = [&](Real y, Real u, Real v) HWY_ATTR {
+      return rgb(y * to_rgb[0] + (v * to_rgb[2] + to_rgb[3]),
+                 y * to_rgb[4] + (u * to_rgb[5] + (v * to_rgb[6] + to_rgb[7])),
+                 y * to_rgb[8] + (u * to_rgb[9] + to_rgb[11]));
+    };
+    for (int row = 0; row < 2; ++row) {
+      const auto luma = pixel_row<Step>(0, chunk, row, space);
+      const int own_row = std::max(row, image->layout->traits.chroma_shift_y);
+      for (int i = 0; i < chunk.pitch(); i += lanes) {
+        const ChromaPair u =
+            across(&space.interpolated[0][row][i], &space.own[0][own_row][i], weights);
+        const ChromaPair v =
+            across(&space.interpolated[1][row][i], &space.own[1][own_row][i], weights);
+        visit(row, i, color(luma.at(i), u.left, v.left), color(luma.at(i, Step), u.right, v.right),
+              u.loss * matrix[0] + v.loss * matrix[1], u.loss * matrix[2] + v.loss * matrix[3]);
+      }
     }
   }
 
@@ -175,6 +205,12 @@ class DrawReader {
         }
       }
     }
+  }
+
+  void interpolate_rows(const Chunk chunk, ReadSpace& space) const {
+    with_constant<1, 2, 4>(image->channels[1].step_bytes, [&](auto bytes) {
+      interpolate_rows<decltype(bytes)::value>(chunk, space);
+    });
   }
 
   template <int Step>

@@ -77,10 +77,10 @@ STAGELIGHT_INLINE Real abs(Real value) { return {hn::Abs(value.v)}; }
 STAGELIGHT_INLINE Real floor(Real value) { return {hn::Floor(value.v)}; }
 STAGELIGHT_INLINE Real sqrt(Real value) { return {hn::Sqrt(value.v)}; }
 
-STAGELIGHT_INLINE Real rough_sqrt(Real value) {
+STAGELIGHT_INLINE Real rough_inverse_sqrt(Real value) {
   // Only x86's estimate is close enough.
-  if constexpr (!HWY_ARCH_X86 || HWY_TARGET == HWY_EMU128) return sqrt(value);
-  return value * Real{hn::ApproximateReciprocalSqrt(value.v)};
+  if constexpr (!HWY_ARCH_X86 || HWY_TARGET == HWY_EMU128) return 1.0F / sqrt(value);
+  return {hn::ApproximateReciprocalSqrt(value.v)};
 }
 
 STAGELIGHT_INLINE Mask both(Mask a, Mask b) { return {hn::And(a.m, b.m)}; }

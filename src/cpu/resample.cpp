@@ -68,6 +68,24 @@ STAGELIGHT_INLINE void transpose(Units (&v)[4]) {
   v[3] = hn::BitCast(d, hn::InterleaveUpper(wide, high_01, high_23));
 }
 
+/// Source rows that will soon be read. They are asked for a little at a time, between sums: in one
+/// burst, the requests would wait for each other.
+struct RowsAhead {
+  const std::byte* first = nullptr;
+  std::ptrdiff_t stride = 0;
+  int count = 0;
+
+  template <int Bytes>
+  STAGELIGHT_INLINE void prefetch(int offset) const {
+    if (Bytes < 64 && offset % 64 != 0) return;
+    for (int row = 0; row < count; ++row) {
+      HWY_UNROLL(8)
+      for (int line = 0; line < Bytes; line += 64)
+        hwy::Prefetch(first + row * stride + offset + line);
+    }
+  }
+};
+
 /// A sum of products of neighbouring 16-bit lanes. It must start at 0: on Arm, `total` adds lanes.
 struct PairSum {
   hn::Vec<Ints> first;
@@ -104,7 +122,7 @@ struct InIntegers {
   /// `rows` and `weights` hold an even number of taps.
   template <int Step>
   static HWY_NOINLINE void down(const ChannelView& source, std::span<const std::byte* const> rows,
-                                const std::int16_t* weights, int count,
+                                const std::int16_t* weights, int count, const RowsAhead ahead,
                                 std::uint32_t* HWY_RESTRICT to) {
     const bool is_byte = source.type == SampleType::u8;
     const int low_bit = source.low_bit;
@@ -112,6 +130,7 @@ struct InIntegers {
     const auto zero = hn::Zero(Ints());
     const auto rounding = hn::Set(Ints(), 1 << (bits - 1));
     for (int i = 0; i < count; i += 2 * vector_samples) {
+      ahead.prefetch<2 * vector_samples * Step>(i * Step);
       PairSum sums[4] = {{zero}, {zero}, {zero}, {zero}};
       for (std::size_t tap = 0; tap < rows.size(); tap += 2) {
         const auto weight = weight_pair(weights + tap);
@@ -170,8 +189,10 @@ struct InFloats {
 
   template <int Step, bool IsHalf>
   static HWY_NOINLINE void down(std::span<const std::byte* const> rows, const Filter& filter,
-                                int row, int count, std::uint32_t* HWY_RESTRICT to) {
+                                int row, int count, const RowsAhead ahead,
+                                std::uint32_t* HWY_RESTRICT to) {
     for (int i = 0; i < count; i += 4 * lanes) {
+      ahead.prefetch<4 * lanes * Step>(i * Step);
       Real sums[4] = {splat(0), splat(0), splat(0), splat(0)};
       for (std::size_t tap = 0; tap < rows.size(); ++tap) {
         HWY_UNROLL(4)
@@ -275,17 +296,18 @@ class StripResampler {
   }
 
   /// The source rows that `row` is the first to need.
-  STAGELIGHT_INLINE void prefetch_for(int row, int left, int count) const {
-    if (row >= down_.count) return;
+  [[nodiscard]] RowsAhead new_rows(int row, int left) const {
+    if (row >= down_.count) return {};
     const auto [low, high] = std::minmax(down_.starts[row - 1], down_.starts[row]);
-    const int past = down_.starts[row] == high ? down_.taps : 0;
-    prefetch(source_, {left, low + past, std::min(left + count, source_.size.width), high + past});
+    const int count = std::min(high - low, down_.taps);
+    const int first = down_.starts[row] == high ? high + down_.taps - count : low;
+    return {source_.at(left, first), source_.stride, count};
   }
 
   void filter_row(int row, int left, int count, std::uint32_t* to) {
     const int taps = image::round_up(down_.taps, Arithmetic::samples_per_unit);
     const std::size_t bytes = static_cast<std::size_t>(count) * source_.step_bytes;
-    prefetch_for(row + 2, left, count);
+    const RowsAhead ahead = new_rows(row + 2, left);
     taps_.resize(taps);
     std::size_t copies = 0;
     for (int tap = 0; tap < taps; ++tap) {
@@ -305,11 +327,11 @@ class StripResampler {
             down_.paired_weights.begin() + 2 * down_.pairs * row + down_.starts[row] % 2;
         weights_.assign(weights, weights + down_.taps);
         weights_.push_back(0);
-        InIntegers::down<step_bytes>(source_, taps_, weights_.data(), count, to);
+        InIntegers::down<step_bytes>(source_, taps_, weights_.data(), count, ahead, to);
       } else if constexpr (step_bytes > 1) {
         source_.type == SampleType::f16
-            ? InFloats::down<step_bytes, true>(taps_, down_, row, count, to)
-            : InFloats::down<step_bytes, false>(taps_, down_, row, count, to);
+            ? InFloats::down<step_bytes, true>(taps_, down_, row, count, ahead, to)
+            : InFloats::down<step_bytes, false>(taps_, down_, row, count, ahead, to);
       }
     });
   }

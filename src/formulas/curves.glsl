@@ -28,9 +28,9 @@ FORMULA Real srgb_to_linear(Real v) {
 // the second root may be rough.
 FORMULA Real linear_to_srgb(Real v) {
   Real root = sqrt(max(v, 0.003f));
-  Real even = (root * 0.0425664f + 1.03532064f) * root - 0.0684504658f;
-  Real curve = (root * -0.23690398f + 0.227592185f) * rough_sqrt(root) + even;
-  return pick(above(v, 0.0031308f), curve, v * 12.92f);
+  Real odd = root * -0.23690398f + 0.227592185f;
+  Real slope = odd * rough_inverse_sqrt(root) + (root * 0.0425664f + 1.03532064f);
+  return min(slope * root - 0.0684504658f, v * 12.92f);
 }
 
 // HDR curves have no negative side; this slope lends them one that adds no visible light.

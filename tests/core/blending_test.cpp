@@ -15,6 +15,36 @@ TEST_P(EveryBackend, BlendsInLinearLight) {
       {grey, grey, grey, 255}, 0.55));
 }
 
+TEST_P(EveryBackend, VideosDissolveInLinearLight) {
+  // Every luma code, in colours that reach outside 0 to 1.
+  constexpr Size wide{520, 16};
+  constexpr std::array<std::array<double, 2>, 3> chroma{{{128, 128}, {90, 170}, {160, 100}}};
+  const auto luma = [](int video, int x, int y) {
+    return (x * (2 * video + 1) + 37 * video * y) % 256;
+  };
+  constexpr std::array formats{PixelFormat::yuv420p, PixelFormat::nv12, PixelFormat::yuy2};
+  constexpr std::array opacities{1.0, 0.5, 0.2};
+  Scene scene;
+  for (int video = 0; video < 3; ++video) {
+    const auto code = [&](int channel, int x, int y) {
+      return channel == 0 ? luma(video, x, y) : chroma[video][channel - 1];
+    };
+    scene.layers.push_back(
+        {.source = make_frame({wide, formats[video]}, code), .opacity = opacities[video]});
+  }
+  const auto expected = [&](int channel, int x, int y) {
+    if (channel == 3) return 255.0;
+    double light = 0;
+    for (int video = 0; video < 3; ++video) {
+      const oracle::Triple color =
+          oracle::Yuv{}.to_rgb({1.0 * luma(video, x, y), chroma[video][0], chroma[video][1]});
+      light = std::lerp(light, oracle::srgb_decode(color[channel]), opacities[video]);
+    }
+    return 255 * std::clamp(oracle::srgb_encode(light), 0.0, 1.0);
+  };
+  EXPECT_TRUE(is_near(render(scene, rgba8(wide)), expected, 0.9));
+}
+
 /// W3C Compositing and Blending Level 1, section 9.1.
 double mix(Blend blend, double under, double over) {
   switch (blend) {

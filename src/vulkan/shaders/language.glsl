@@ -19,7 +19,7 @@
 layout(buffer_reference, std430, buffer_reference_align = 4) readonly buffer Table { float values[]; };
 
 Real splat(float value) { return vec4(value); }
-Real rough_sqrt(Real value) { return sqrt(value); }
+Real rough_inverse_sqrt(Real value) { return inversesqrt(value); }
 Mask below(Real a, Real b) { return lessThan(a, b); }
 Mask below(Real a, float b) { return lessThan(a, vec4(b)); }
 Mask above(Real a, Real b) { return greaterThan(a, b); }
