@@ -154,6 +154,50 @@ struct InIntegers {
     }
   }
 
+  /// Each product below is rounded to 1/128 of a code, so the sum stays within a tenth of one.
+  static constexpr int most_byte_taps = 24;
+
+  /// For a plane of bytes, in a third fewer operations: even and odd samples are summed apart, in
+  /// 16 bits and about the middle code, and nothing is shuffled until the end.
+  static HWY_NOINLINE void down_bytes(std::span<const std::byte* const> rows,
+                                      const std::int16_t* weights, int count, const RowsAhead ahead,
+                                      std::uint32_t* HWY_RESTRICT to) {
+    constexpr int step = 2 * vector_samples;
+    int i = 0;
+    for (; i + 3 * step <= count; i += 3 * step) sum_bytes<3>(rows, weights, i, ahead, to);
+    for (; i < count; i += step) sum_bytes<1>(rows, weights, i, ahead, to);
+  }
+
+  template <int Vectors>
+  STAGELIGHT_INLINE static void sum_bytes(std::span<const std::byte* const> rows,
+                                          const std::int16_t* weights, int first,
+                                          const RowsAhead& ahead, std::uint32_t* HWY_RESTRICT to) {
+    constexpr int step = 2 * vector_samples;
+    const Shorts d;
+    const auto middle = hn::Set(d, static_cast<std::int16_t>(0x8080));
+    const auto high_byte = hn::Set(d, static_cast<std::int16_t>(0xff00));
+    ahead.prefetch<Vectors * step>(first);
+    hn::Vec<Shorts> sums[2 * Vectors];
+    HWY_UNROLL(6)
+    for (auto& sum : sums) sum = hn::Set(d, 1);
+    for (std::size_t tap = 0; tap < rows.size(); ++tap) {
+      const auto weight = hn::Set(d, weights[tap]);
+      HWY_UNROLL(3)
+      for (int k = 0; k < Vectors; ++k) {
+        const auto pairs = hn::Xor(load_samples<2>(rows[tap] + first + k * step, false, 0), middle);
+        sums[2 * k] = hn::Add(sums[2 * k], hn::MulFixedPoint15(hn::ShiftLeft<8>(pairs), weight));
+        sums[2 * k + 1] =
+            hn::Add(sums[2 * k + 1], hn::MulFixedPoint15(hn::And(pairs, high_byte), weight));
+      }
+    }
+    HWY_UNROLL(6)
+    for (auto& sum : sums) sum = hn::Add(hn::ShiftRight<1>(sum), hn::Set(d, 128 << 6));
+    HWY_UNROLL(3)
+    for (int k = 0; k < Vectors; ++k)
+      hn::StoreInterleaved2(sums[2 * k], sums[2 * k + 1], d,
+                            reinterpret_cast<std::int16_t*>(to) + first + k * step);
+  }
+
   /// `columns` starts at source column `left`.
   STAGELIGHT_INLINE static void across(const Filter& filter, const int (&outputs)[4],
                                        const std::uint32_t* columns, int left, Real (&to)[4]) {
@@ -325,6 +369,9 @@ class StripResampler {
       if constexpr (std::is_same_v<Arithmetic, InIntegers>) {
         const auto weights =
             down_.paired_weights.begin() + 2 * down_.pairs * row + down_.starts[row] % 2;
+        if (step_bytes == 1 && down_.taps <= InIntegers::most_byte_taps)
+          return InIntegers::down_bytes(std::span(taps_).first(down_.taps), &*weights, count, ahead,
+                                        to);
         weights_.assign(weights, weights + down_.taps);
         weights_.push_back(0);
         InIntegers::down<step_bytes>(source_, taps_, weights_.data(), count, ahead, to);

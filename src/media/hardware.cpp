@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <thread>
 
 #include "media/accelerator.hpp"
 
@@ -45,11 +46,11 @@ Hardware::Hardware(const TimelineOptions& options)
   }
 }
 
-/// The driver takes a few tenths of a second to start, in which software decodes about this much.
+/// The driver takes about 0.6 s to start and stop, in which a core decodes 60 frames of 1080p.
 /// Small pictures decode faster in software however many there are.
 bool Hardware::repays_its_start(const File& file) const {
   constexpr double least_pixels = 1280 * 720;
-  constexpr double least_total = 1920.0 * 1080 * 300;
+  const double least_total = 1920.0 * 1080 * 60 * std::thread::hardware_concurrency();
   const Size size = file.picture->frame.size;
   const double pixels = static_cast<double>(size.width) * size.height;
   const double frames =
