@@ -14,9 +14,13 @@ endforeach()
 
 if(STAGELIGHT_WINDOW)
   add_live_test(keys.cpu window_test.sh keys cpu)
+  add_live_test(desktop.cpu window_test.sh desktop cpu)
+  add_live_test(wayland.cpu window_test.sh wayland cpu)
   add_live_test(sound window_test.sh sound)
   if(STAGELIGHT_VULKAN)
     add_live_test(keys.vulkan window_test.sh keys vulkan)
+    add_live_test(desktop.vulkan window_test.sh desktop vulkan)
+    add_live_test(wayland.vulkan window_test.sh wayland vulkan)
     # Without a GPU, auto shows through memory and has a software driver draw the relief.
     add_live_test(relief.auto window_test.sh relief auto)
     add_live_test(relief.vulkan window_test.sh relief vulkan)

@@ -94,6 +94,49 @@ keys() {
   close_window
 }
 
+is_hidden() { ! find_window; }
+
+# Under a window manager, which full screen and minimising need.
+desktop() {
+  openbox --startup "touch managed" 2>openbox.log &
+  eventually test -e managed
+  write_scene blue
+  start_show play scene.json --backend "$backend" --fps 4
+  eventually find_window
+  local shown=$window
+  xdotool windowactivate --sync "$shown" key f
+  eventually sees 795 445 "0 0 255"
+  sees 315 265 "0 166 0" || fail "at full screen, the subject is $seen"
+  xdotool key f
+  eventually sees 795 445 "0 0 0"
+
+  xdotool windowminimize "$shown"
+  eventually is_hidden
+  order set 'layers[0].color=red'
+  eventually has_made $(($(stat_of frames) - $(stat_of late_frames) + 3))
+  xdotool windowactivate --sync "$shown"
+  eventually sees 600 300 "255 0 0"
+  close_window
+}
+
+# Under Weston, with two pixels to a point. Stripes one pixel wide show that none is doubled.
+wayland() {
+  weston --backend=x11-backend.so --shell=kiosk-shell.so --use-pixman --no-config --socket=weston \
+    --width=400 --height=225 --scale=2 2>weston.log &
+  eventually test -S weston
+  "${ffmpeg[@]}" -f lavfi -i "nullsrc=s=800x450,format=gray,geq='255*mod(X,2)'" -frames:v 1 stripes.png
+  echo '{"layers": [{"file": "stripes.png"}, {"id": "subject", "color": "#00a600", "position": [600, 300],
+    "size": [99, 99], "effects": [{"type": "color_key", "color": "lime", "threshold": 0.1}]}]}' >scene.json
+  SDL_VIDEODRIVER=wayland WAYLAND_DISPLAY=weston start_show play scene.json --backend "$backend" --fps 4
+  xdotool mousemove 650 350
+  eventually sees 620 320 "0 166 0"
+  eventually sees 401 200 "255 255 255"
+  sees 400 200 "0 0 0" || fail "a dark stripe is $seen"
+  xdotool key e click 1
+  eventually answers "get subject.effects.0.color" "#00a600"
+  close_window
+}
+
 relief() {
   cat >scene.json <<END
 {"canvas": {"size": [640, 360]}, "layers": [

@@ -85,7 +85,10 @@ Display::Video::Video() {
   check_sdl(SDL_Init(SDL_INIT_VIDEO) == 0, "open a window");
   const std::string_view driver = SDL_GetCurrentVideoDriver();
   // X11 takes a picture from memory as it is, so OpenGL would only add a copy.
-  if (driver == "x11") SDL_SetHint(SDL_HINT_FRAMEBUFFER_ACCELERATION, "0");
+  if (driver == "x11") {
+    SDL_SetHint(SDL_HINT_RENDER_DRIVER, "software");
+    SDL_SetHint(SDL_HINT_FRAMEBUFFER_ACCELERATION, "0");
+  }
   if ((driver == "offscreen" || driver == "dummy") && SDL_getenv("SDL_VIDEODRIVER") == nullptr) {
     SDL_Quit();
     throw Error(ErrorCode::io, "cannot open a window: there is no display; `render` needs none");
@@ -105,6 +108,8 @@ Display::Display(const Options& options, const Log& log) {
     }
   }
   make_window(options, 0);
+  painter_.reset(SDL_CreateRenderer(window(), -1, 0));
+  check_sdl(painter_ != nullptr, "draw in the window");
   renderer_ = make_renderer(options, log);
 }
 
@@ -136,7 +141,7 @@ Size Display::pixels() const {
     return size;
   }
 #endif
-  if (const SDL_Surface* surface = SDL_GetWindowSurface(window())) size = {surface->w, surface->h};
+  SDL_GetRendererOutputSize(painter_.get(), &size.width, &size.height);
   return size;
 }
 
@@ -150,17 +155,24 @@ bool Display::present(const Scene& scene, ColorSpace color_space) {
   if ((SDL_GetWindowFlags(window()) & (SDL_WINDOW_MINIMIZED | SDL_WINDOW_HIDDEN)) != 0)
     return false;
   if (swapchain_) return swapchain_->present(scene, pixels(), color_space);
-  SDL_Surface* surface = SDL_GetWindowSurface(window());
-  check_sdl(surface != nullptr, "draw in the window");
-  const Frame frame = renderer_->render(
-      scene,
-      {.size = {surface->w, surface->h}, .format = PixelFormat::bgra, .alpha = Alpha::opaque});
+  const Size size = pixels();
+  if (size.width < 1 || size.height < 1) return false;
+  const Frame frame =
+      renderer_->render(scene, {.size = size, .format = PixelFormat::bgra, .alpha = Alpha::opaque});
+  if (size != texture_size_) {
+    constexpr Uint32 bgrx =
+        SDL_BYTEORDER == SDL_LIL_ENDIAN ? SDL_PIXELFORMAT_XRGB8888 : SDL_PIXELFORMAT_BGRX8888;
+    texture_.reset(SDL_CreateTexture(painter_.get(), bgrx, SDL_TEXTUREACCESS_STREAMING, size.width,
+                                     size.height));
+    texture_size_ = texture_ ? size : Size{};
+    check_sdl(texture_ != nullptr, "draw in the window");
+  }
   const Plane plane = frame.plane(0);
-  constexpr Uint32 bgrx =
-      SDL_BYTEORDER == SDL_LIL_ENDIAN ? SDL_PIXELFORMAT_XRGB8888 : SDL_PIXELFORMAT_BGRX8888;
-  SDL_ConvertPixels(surface->w, surface->h, bgrx, plane.data, static_cast<int>(plane.stride),
-                    surface->format->format, surface->pixels, surface->pitch);
-  return SDL_UpdateWindowSurface(window()) == 0;
+  const bool is_drawn =
+      SDL_UpdateTexture(texture_.get(), nullptr, plane.data, static_cast<int>(plane.stride)) == 0 &&
+      SDL_RenderCopy(painter_.get(), texture_.get(), nullptr, nullptr) == 0;
+  SDL_RenderPresent(painter_.get());
+  return is_drawn;
 }
 
 void Display::toggle_full_screen() {

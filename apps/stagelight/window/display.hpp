@@ -44,6 +44,8 @@ class Display {
   };
   struct Destroy {
     void operator()(SDL_Window* window) const { SDL_DestroyWindow(window); }
+    void operator()(SDL_Renderer* painter) const { SDL_DestroyRenderer(painter); }
+    void operator()(SDL_Texture* texture) const { SDL_DestroyTexture(texture); }
   };
   class Swapchain;
 
@@ -54,6 +56,10 @@ class Display {
   std::unique_ptr<SDL_Window, Destroy> window_;
   std::optional<Renderer> renderer_;
   std::unique_ptr<Swapchain> swapchain_;
+  // Without a swapchain. SDL's window surface would be simpler, but has no HiDPI.
+  std::unique_ptr<SDL_Renderer, Destroy> painter_;
+  std::unique_ptr<SDL_Texture, Destroy> texture_;
+  Size texture_size_;
 };
 
 }  // namespace stagelight::app
