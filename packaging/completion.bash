@@ -12,6 +12,8 @@ _stagelight() {
     words=$("$program" effects | grep -o '^[a-z_]\+')
   elif [[ $before == --backend ]]; then
     words="auto vulkan cpu"
+  elif [[ $before == --decoder ]]; then
+    words="auto software nvdec vulkan"
   elif [[ $before == --mirror ]]; then
     words="horizontal vertical both"
   elif [[ $before == --key ]]; then
