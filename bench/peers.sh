@@ -28,7 +28,6 @@ through_ffmpeg() {
   "$program" -v error -nostdin "${words[@]}" -filter_complex "$loops$graph" -frames:v "$frames" -f null -
 }
 
-sdr=setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv
 pq=setparams=colorspace=bt2020nc:color_primaries=bt2020:color_trc=smpte2084:range=tv
 studio_graph="[v1]colorkey=color=0x00b140:similarity=0.2:blend=0.1,despill[host];
   [v2]scale=640x360,format=yuva420p,rotate=PI/18:ow=694:oh=466:fillcolor=none[inset];
@@ -71,7 +70,7 @@ cpu_graphs() {
 gpu_graphs() {
   local is_resident=0 once='' each=hwupload, down=,hwdownload,format=yuv420p
   if [[ $2 == resident ]]; then is_resident=1 once=,hwupload each='' down=''; fi
-  # libplacebo moves frames itself, faster than hwupload and hwdownload do.
+  # libplacebo moves frames itself, and so needs neither hwupload nor hwdownload.
   local placebo=libplacebo=w=1920:h=1080:downscaler=catmull_rom:disable_linear=1:dithering=none:peak_detect=0
   placebo+=:colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv
   case $1 in

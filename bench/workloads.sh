@@ -4,19 +4,26 @@
 # shellcheck disable=SC2034
 workloads=(studio grid hdr dissolve convert)
 tiles=$(echo tile{0..15})
+sdr=setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv
 
 # A pattern's subject covers 30% of its screen.
 green_screen="color=size=1920x1080:rate=30,format=rgb24,drawbox=c=0x00b140:t=fill,drawbox=x=600:y=216:w=720:h=864:c=0xd8a070:t=fill,boxblur=2"
 
 # make_clip FILE SOURCE PATTERN SIZE FILTERS FFMPEG-OPTION...
-# A noisy clip of the file SOURCE, or of the pattern if that is empty.
+# A noisy clip of the file SOURCE, which may be a still, or of the pattern if that is empty. It is tagged
+# as SDR whatever it was, so that all programs have the same job.
 make_clip() {
   local file=$1 source=$2 pattern=$3 size=$4 filters=$5 input
   shift 5
   input=(-f lavfi -i "$pattern")
-  [[ -z $source ]] || input=(-stream_loop -1 -i "$source")
+  if [[ $source == *.jpg || $source == *.png ]]; then
+    input=(-loop 1 -i "$source")
+  elif [[ $source ]]; then
+    input=(-stream_loop -1 -i "$source")
+  fi
   ffmpeg -v error -nostdin -y "${input[@]}" -an -r 30 \
-    -vf "scale=$size:out_color_matrix=bt709:out_range=tv,setsar=1,format=yuv420p,$filters,noise=alls=6:allf=t" "$@" "$file"
+    -vf "setpts=N/30/TB,scale=$size:out_color_matrix=bt709:out_range=tv,setsar=1,format=yuv420p,$filters,noise=alls=6:allf=t,$sdr" \
+    "$@" "$file"
 }
 
 # Eight frames of each, uncompressed.
