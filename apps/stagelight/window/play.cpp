@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <deque>
 #include <map>
 
 #include "../commands.hpp"
@@ -56,7 +57,7 @@ class Player {
   }
 
   /// Takes the events so far, and draws the next frame if that comes soon.
-  void step() {
+  void step(const Speakers& speakers) {
     bool needs_drawing = false;
     for (SDL_Event event; SDL_PollEvent(&event) != 0; needs_drawing = true) {
       if (!overlay_.take(event)) handle(event);
@@ -66,17 +67,33 @@ class Player {
     if (std::exchange(modes_.wants_to_save, false)) save();
     if (disk_.reload_if_changed()) tuner_.say("reloaded");
 
-    if (auto next = show_.wait_for_frame(frame_ ? frame_->number : -1, 8ms)) {
-      frame_ = std::move(next);
-      ++frames_seen_;
-      needs_drawing = true;
-    }
+    if (take_frame(speakers)) needs_drawing = true;
     if (frame_ && needs_drawing) draw();
   }
 
   [[nodiscard]] const Delays& delays() const { return delays_; }
 
  private:
+  /// Pictures wait for their sound, unless something is live: that is better seen at once.
+  bool take_frame(const Speakers& speakers) {
+    auto patience = 8ms;
+    if (!waiting_.empty())
+      patience = std::min(patience, std::chrono::ceil<std::chrono::milliseconds>(
+                                        waiting_.front().due - Clock::now()));
+    if (auto next = show_.wait_for_frame(last_number_, patience)) {
+      last_number_ = next->number;
+      const auto lag = show_.stats().sources.empty() ? speakers.lag() : 0ms;
+      waiting_.push_back({Clock::now() + lag, std::move(*next)});
+    }
+    bool is_new = false;
+    for (; !waiting_.empty() && waiting_.front().due <= Clock::now(); waiting_.pop_front()) {
+      frame_ = std::move(waiting_.front().frame);
+      is_new = true;
+    }
+    if (is_new) ++frames_seen_;
+    return is_new;
+  }
+
   void handle(const SDL_Event& event) {
     constexpr double degrees_per_point = 0.3;
     if (event.type == SDL_QUIT) {
@@ -210,6 +227,11 @@ class Player {
     draw_ms_ += (taken.count() - draw_ms_) / 8;
   }
 
+  struct Waiting {
+    Clock::time_point due;
+    LiveFrame frame;
+  };
+
   Display& display_;
   LiveShow& show_;
   Log log_;
@@ -221,6 +243,8 @@ class Player {
   bool is_dragging_ = false;
   Vec2 turn_;  ///< With `zoom_`, what the events of one step add up to.
   double zoom_ = 1;
+  std::deque<Waiting> waiting_;
+  std::int64_t last_number_ = -1;
   std::optional<LiveFrame> frame_;
   std::optional<Scene> last_good_;
   std::string failure_;
@@ -248,7 +272,7 @@ ExitStatus play(const Options& options, Console& console) {
   const ExitStatus status = run_show(options, file, renderer, settings, [&](LiveShow& show) {
     if (!options.is_muted && show.canvas().has_sound) speakers.open(log);
     if (!player) player.emplace(options, display, show, log);
-    player->step();
+    player->step(speakers);
   });
   if (player) player->delays().report(log);
   return status;

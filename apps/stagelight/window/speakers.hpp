@@ -3,6 +3,7 @@
 #include <SDL.h>
 
 #include <atomic>
+#include <chrono>
 #include <span>
 
 #include "stagelight/error.hpp"
@@ -14,6 +15,11 @@ class Speakers {
  public:
   /// Tries once, and warns if there are none.
   void open(const Log& log);
+
+  /// How long after it falls due a sound is heard, less the time that drawing a picture takes.
+  [[nodiscard]] std::chrono::milliseconds lag() const {
+    return std::chrono::milliseconds(device_ != 0 ? 60 : 0);
+  }
 
   /// From any thread. Until `open`, the sound goes nowhere.
   void play(std::span<const float> samples);
