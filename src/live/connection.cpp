@@ -16,6 +16,13 @@ using namespace std::chrono_literals;
 using media::Time;
 using media::Watchdog;
 
+bool waits_for_a_caller(const Address& address) {
+  return media::is_listener(address.target) ||
+         std::ranges::any_of(address.options, [](const auto& option) {
+           return option.first == "listen" || option.second.starts_with("listen");
+         });
+}
+
 /// Each format takes those that it knows.
 void set_defaults(const Address& address, media::Dictionary& options) {
   if (address.kind == Kind::screen) options.set("framerate", "30");
@@ -23,13 +30,9 @@ void set_defaults(const Address& address, media::Dictionary& options) {
   if (address.kind != Kind::stream) return;
   options.set("analyzeduration", "1000000");
   options.set("overrun_nonfatal", "1");
-}
-
-bool waits_for_a_caller(const Address& address) {
-  return media::is_listener(address.target) ||
-         std::ranges::any_of(address.options, [](const auto& option) {
-           return option.first == "listen" || option.second.starts_with("listen");
-         });
+  // In seconds. FFmpeg 9.0 refuses its own default, which is no limit.
+  if (address.target.starts_with("rtsp") && waits_for_a_caller(address))
+    options.set("listen_timeout", "86400");
 }
 
 /// A device's raw pictures lie in its own few buffers, which are gone once it is closed.
