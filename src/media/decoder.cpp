@@ -243,7 +243,9 @@ void Decoder::stamp(AVFrame& frame) {
 }
 
 const AVFrame* Decoder::peek() {
-  if (!first_ && (first_ = decode())) stamp(*first_);
+  if (first_) return first_.get();
+  first_ = decode();
+  if (first_) stamp(*first_);
   return first_.get();
 }
 
