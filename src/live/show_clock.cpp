@@ -7,7 +7,7 @@
 #include "live/show_state.hpp"
 #include "timeline/place.hpp"
 
-namespace stagelight {
+namespace stagelight::live {
 namespace {
 
 using namespace std::chrono_literals;
@@ -23,7 +23,7 @@ std::int64_t last_due(Time elapsed, FrameRate fps) {
 
 }  // namespace
 
-LiveShow::State::State(const SceneFile& scene_file, Renderer& borrowed, LiveOptions given)
+ShowState::ShowState(const SceneFile& scene_file, Renderer& borrowed, LiveOptions given)
     : renderer(borrowed),
       options(std::move(given)),
       frame_limit(options.frames),
@@ -43,7 +43,7 @@ LiveShow::State::State(const SceneFile& scene_file, Renderer& borrowed, LiveOpti
   sound_thread = std::jthread([this] { run_sound(); });
 }
 
-void LiveShow::State::open_outlets() {
+void ShowState::open_outlets() {
   Canvas recorded = canvas;
   recorded.has_sound = canvas.has_sound || options.expects_sound;
   formats = timeline::plan_outputs(options.destinations, *model, recorded, position.offset,
@@ -51,19 +51,19 @@ void LiveShow::State::open_outlets() {
   for (media::OutputFormat& format : formats) {
     format.is_live = true;
     outlets.push_back(
-        std::make_unique<live::Outlet>(format, sound, static_cast<int>(position.offset + 1), log));
+        std::make_unique<Outlet>(format, sound, static_cast<int>(position.offset + 1), log));
   }
 }
 
-Scene LiveShow::State::current_scene(const timeline::Model& of) {
+Scene ShowState::current_scene(const timeline::Model& of) {
   std::unique_lock lock(mutex);
   const std::int64_t frame = position.at(newest.number);
   lock.unlock();
   return pictures.scene_at(of, frame, live_time);
 }
 
-void LiveShow::State::submit(const Scene& scene) {
-  std::vector<live::Outlet*> working;
+void ShowState::submit(const Scene& scene) {
+  std::vector<Outlet*> working;
   std::vector<media::OutputFormat> wanted;
   for (std::size_t index = 0; index < outlets.size(); ++index) {
     if (outlets[index]->is_over()) continue;
@@ -76,7 +76,7 @@ void LiveShow::State::submit(const Scene& scene) {
     last_pictures.emplace_back(working[index], made[index]);
 }
 
-void LiveShow::State::make_frame(std::int64_t number) {
+void ShowState::make_frame(std::int64_t number) {
   std::unique_lock lock(mutex);
   begun = number;
   const std::int64_t frame = position.at(number);
@@ -102,7 +102,7 @@ void LiveShow::State::make_frame(std::int64_t number) {
   changed.notify_all();
 }
 
-void LiveShow::State::make_frame_or_hold(std::int64_t number) {
+void ShowState::make_frame_or_hold(std::int64_t number) {
   const std::unique_lock picture_lock = lock_pictures();
   try {
     make_frame(number);
@@ -121,14 +121,14 @@ void LiveShow::State::make_frame_or_hold(std::int64_t number) {
   }
 }
 
-std::optional<std::int64_t> LiveShow::State::last_frame() const {
+std::optional<std::int64_t> ShowState::last_frame() const {
   std::optional<std::int64_t> count = frame_limit;
   if (const auto frames = model->output.frames; frames && !options.loops && !position.paused_at)
     count = std::min(count.value_or(INT64_MAX), *frames - position.offset);
   return count ? std::optional(*count - 1) : std::nullopt;
 }
 
-bool LiveShow::State::has_working_outlet() {
+bool ShowState::has_working_outlet() {
   const auto is_over = [](const auto& outlet) { return outlet->is_over(); };
   if (!outlets.empty() && std::ranges::all_of(outlets, is_over)) return false;
   for (const auto& outlet : outlets) {
@@ -138,7 +138,7 @@ bool LiveShow::State::has_working_outlet() {
   return true;
 }
 
-void LiveShow::State::run_clock() {
+void ShowState::run_clock() {
   std::unique_lock lock(mutex, std::defer_lock);
   try {
     for (std::int64_t number = 0; has_working_outlet();) {
@@ -168,7 +168,7 @@ void LiveShow::State::run_clock() {
 }
 
 /// Sound is mixed just after it has fallen due, which is when a microphone has it.
-void LiveShow::State::run_sound() {
+void ShowState::run_sound() {
   constexpr Time block = 10ms;
   constexpr std::int64_t longest_block = sample_rate / 10;
   std::vector<float> samples;
@@ -204,22 +204,22 @@ void LiveShow::State::run_sound() {
   close_outlets();
 }
 
-void LiveShow::State::close_outlets() {
+void ShowState::close_outlets() {
   sound.close();
   for (const auto& outlet : outlets) outlet->close();
 }
 
-void LiveShow::State::stop() {
+void ShowState::stop() {
   const std::lock_guard lock(mutex);
   is_stopping = true;
   changed.notify_all();
 }
 
-void LiveShow::State::wind_down() {
+void ShowState::wind_down() {
   stop();
   if (clock_thread.joinable()) clock_thread.join();
   if (sound_thread.joinable()) sound_thread.join();
   close_outlets();
 }
 
-}  // namespace stagelight
+}  // namespace stagelight::live

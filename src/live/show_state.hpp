@@ -7,10 +7,11 @@
 #include "timeline/pictures.hpp"
 
 namespace stagelight {
+namespace live {
 
 /// Three kinds of thread meet here: the clock, which makes pictures; the sound's; and callers.
 /// The mutexes are taken in the order in which they are declared.
-struct LiveShow::State {
+struct ShowState {
   using Time = media::Time;
 
   /// The timeline's frame is the show's plus `offset`, or `paused_at`.
@@ -24,10 +25,10 @@ struct LiveShow::State {
     }
   };
 
-  State(const SceneFile& scene_file, Renderer& borrowed, LiveOptions given);
-  State(const State&) = delete;
-  State& operator=(const State&) = delete;
-  ~State() { wind_down(); }
+  ShowState(const SceneFile& scene_file, Renderer& borrowed, LiveOptions given);
+  ShowState(const ShowState&) = delete;
+  ShowState& operator=(const ShowState&) = delete;
+  ~ShowState() { wind_down(); }
 
   void open_outlets();
   void close_outlets();
@@ -57,10 +58,10 @@ struct LiveShow::State {
   const LiveOptions options;
   const Log log = options.timeline.log;
   std::optional<std::int64_t> frame_limit;
-  live::SoundRing sound;
+  SoundRing sound;
   std::vector<media::OutputFormat> formats;
-  std::vector<std::unique_ptr<live::Outlet>> outlets;
-  std::set<const live::Outlet*> reported_outlets;
+  std::vector<std::unique_ptr<Outlet>> outlets;
+  std::set<const Outlet*> reported_outlets;
 
   std::mutex change_mutex;  ///< One change or snapshot at a time.
   std::set<std::filesystem::path> snapshots;
@@ -79,7 +80,7 @@ struct LiveShow::State {
   // Under `picture_mutex`.
   timeline::Pictures pictures{*model, options.timeline};
   Time live_time{};
-  std::vector<std::pair<live::Outlet*, PendingFrame>> last_pictures;  ///< Of those still at work.
+  std::vector<std::pair<Outlet*, PendingFrame>> last_pictures;  ///< Of those still at work.
 
   timeline::Mixer mixer;  ///< Under `sound_mutex`.
 
@@ -96,6 +97,13 @@ struct LiveShow::State {
   Time epoch{};  ///< When frame 0 was due.
   std::jthread clock_thread;
   std::jthread sound_thread;
+};
+
+}  // namespace live
+
+/// A shared library would export its members, so it has none of its own.
+struct LiveShow::State : live::ShowState {
+  using ShowState::ShowState;
 };
 
 }  // namespace stagelight

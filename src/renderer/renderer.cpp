@@ -73,7 +73,9 @@ bool PendingFrame::is_ready() const { return job_->is_ready(); }
 
 Frame PendingFrame::wait() const { return job_->wait(); }
 
-std::shared_ptr<detail::Job> Renderer::State::submit(std::shared_ptr<const plan::Graph> graph) {
+// Inline, so that a shared library does not export it.
+inline std::shared_ptr<detail::Job> Renderer::State::submit(
+    std::shared_ptr<const plan::Graph> graph) {
   if (!graph->has_raster_passes || engine->device().backend == Backend::vulkan)
     return engine->submit(std::move(graph));
   if (!stand_in) stand_in = make_stand_in(options);
