@@ -55,7 +55,7 @@ Frame guest_frame(const FrameInfo& info, const image::Packing& packing, Slab sla
   };
   slab.is_guest = true;
   slab.address = slab.context->device.getBufferAddress({.buffer = slab.handle});
-  const std::shared_ptr<Guest> guest(new Guest{std::move(owner), std::move(slab)});
+  const auto guest = std::make_shared<Guest>(std::move(owner), std::move(slab));
   return frame_in({{guest, &guest->piece}, packing}, info);
 }
 

@@ -53,6 +53,7 @@ Outcome MediaTest::run(const std::string& command) {
       "../command",
       fmt::format("set -o pipefail\nPATH='{}':$PATH\nexport PULSE_SERVER=unix:$PWD/no-server\n{}\n",
                   STAGELIGHT_BINARY_FOLDER, command));
+  // NOLINTNEXTLINE(bugprone-command-processor): the tests type commands as a user would.
   const int status = std::system("bash ../command </dev/null >../output 2>../errors");
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read("../output"),
           read("../errors")};
