@@ -40,6 +40,8 @@ Scene Pictures::scene_at(const Model& model, std::int64_t frame, Time live_time,
   live_time_ = live_time;
   fed_ = fed;
   sound_ = model.listens ? sound_of_frame(model, frame) : nullptr;
+  // Files that start or seek now do so side by side, before any of them is waited for.
+  for (const Node& node : model.layers) expect(node, clock.probe - node.span.start, {});
   Scene scene{.size = size,
               .background = model.canvas.at(time).background,
               .layers = at_place(model.name, [&] { return stack(model.layers, clock, box); })};

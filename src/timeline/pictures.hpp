@@ -56,7 +56,7 @@ class Pictures {
   std::shared_ptr<const Layer> input_of(const Node& node, Clock own, Vec2 box);
   [[nodiscard]] ShaderClock shader_clock(Clock clock) const;
 
-  /// Announces the files that `node` shows at the start of its source, `wait` from now.
+  /// Announces the files that `node` shows at `own_time`, which is `wait` from now.
   void expect(const Node& node, Time own_time, Time wait);
 
   Frame live_picture(live::Input& input);

@@ -4,7 +4,7 @@
 
 namespace stagelight::timeline {
 
-media::Playback& Playbacks::take(const FileSource& source, Time time, Time reach) {
+Playbacks::Entry& Playbacks::find_or_start(const FileSource& source, Time time, Time reach) {
   if (!source.file->length) time = {};
   Entry* best = nullptr;
   for (Entry& entry : entries_) {
@@ -16,24 +16,29 @@ media::Playback& Playbacks::take(const FileSource& source, Time time, Time reach
     if (can_serve && (best == nullptr || playback.position() > best->playback->position()))
       best = &entry;
   }
-  if (best == nullptr) {
-    best = &entries_.emplace_back(Entry{std::make_unique<media::Playback>(
-        source.file, source.interpretation, time, hardware_.get())});
-  }
-  best->is_used = true;
-  return *best->playback;
+  if (best != nullptr) return *best;
+  return entries_.emplace_back(Entry{std::make_unique<media::Playback>(
+      source.file, source.interpretation, time, hardware_.get())});
+}
+
+/// Past the usual distance between key frames, a seek beats decoding on. Under a deadline, the
+/// frames on the way would show.
+Time Playbacks::reach_in(const FileSource& source) const {
+  return source.file->is_seekable ? Time(std::chrono::seconds(deadline_ ? 1 : 5)) : Time::max();
 }
 
 Frame Playbacks::frame_at(const FileSource& source, Time time) {
-  // Past the usual distance between key frames, a seek beats decoding on. Under a deadline, the
-  // frames on the way would show.
-  const Time reach =
-      source.file->is_seekable ? Time(std::chrono::seconds(deadline_ ? 1 : 5)) : Time::max();
-  return take(source, time, reach).frame_at(source.file->length ? time : Time{}, deadline_);
+  Entry& entry = find_or_start(source, time, reach_in(source));
+  entry.is_used = true;
+  return entry.playback->frame_at(source.file->length ? time : Time{}, deadline_);
 }
 
 void Playbacks::expect(const FileSource& source, Time time, Time wait) {
-  expected_.push_back({&source, time, wait});
+  if (wait == Time{}) {
+    find_or_start(source, time, reach_in(source));
+  } else {
+    expected_.push_back({&source, time, wait});
+  }
 }
 
 void Playbacks::end_frame() {
@@ -43,7 +48,8 @@ void Playbacks::end_frame() {
     return std::pair(e.wait, reinterpret_cast<std::uintptr_t>(e.source));
   });
   expected_.resize(std::min(expected_.size(), most_expected));
-  for (const Expected& expected : expected_) take(*expected.source, expected.time, {});
+  for (const Expected& expected : expected_)
+    find_or_start(*expected.source, expected.time, {}).is_used = true;
   expected_.clear();
   deadline_.reset();
   std::erase_if(entries_, [](const Entry& entry) { return !entry.is_used; });

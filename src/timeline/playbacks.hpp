@@ -19,7 +19,8 @@ class Playbacks {
 
   Frame frame_at(const FileSource& source, Time time);
 
-  /// Announces that `source` will be asked for at `time`, after `wait`.
+  /// Announces that `source` will be asked for at `time`, after `wait`. With no wait, it
+  /// starts at once.
   void expect(const FileSource& source, Time time, Time wait);
 
   /// Starts what is expected soonest, and closes what was neither used nor expected.
@@ -28,7 +29,7 @@ class Playbacks {
  private:
   struct Entry {
     std::unique_ptr<media::Playback> playback;
-    bool is_used = true;
+    bool is_used = false;
   };
   struct Expected {
     const FileSource* source;
@@ -37,7 +38,8 @@ class Playbacks {
   };
 
   /// Goes on from at most `reach` before `time`, or else starts anew.
-  media::Playback& take(const FileSource& source, Time time, Time reach);
+  Entry& find_or_start(const FileSource& source, Time time, Time reach);
+  [[nodiscard]] Time reach_in(const FileSource& source) const;
 
   std::unique_ptr<media::Hardware> hardware_;
   std::vector<Entry> entries_;
