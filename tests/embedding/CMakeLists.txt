@@ -34,10 +34,11 @@ if(NOT STAGELIGHT_VULKAN)
 endif()
 find_package(Vulkan REQUIRED)
 
-target_sources(embedding_tests PRIVATE vulkan_test.cpp)
+set(vulkan_tests vulkan_test.cpp vulkan_c_api_test.cpp vulkan_display_test.cpp)
+target_sources(embedding_tests PRIVATE ${vulkan_tests})
 target_include_directories(embedding_tests PRIVATE ..)
 target_link_libraries(embedding_tests PRIVATE example_gpu test_pictures)
-set_source_files_properties(vulkan_test.cpp PROPERTIES COMPILE_OPTIONS -Wno-missing-field-initializers)
+set_source_files_properties(${vulkan_tests} PROPERTIES COMPILE_OPTIONS -Wno-missing-field-initializers)
 add_test(NAME example.vulkan COMMAND embed_vulkan --validate)
 
 find_program(XVFB_RUN xvfb-run)
