@@ -78,53 +78,53 @@ class OwnDevice : public testing::Test {
     std::vector<Gpu::Region> regions;
   };
 
-  /// Through a change that no copy could fake, and with the bus idle.
-  static void expect_same_as_memory(PixelFormat format, bool is_one_image, std::uint32_t layer) {
-    SCOPED_TRACE(format_traits(format).name);
-    const Frame source = noise_frame({size, format}, 1);
-    const Output output{.size = size, .format = format};
-    const auto scene = [](const Frame& frame) {
-      return Scene{.layers = {{.source = frame, .mirror = Mirror::both, .opacity = 0.7}}};
-    };
+  /// Expects `scene` to give the same picture from images to images as it does in memory, with the
+  /// bus idle. Returns whether anything was copied inside the device.
+  static bool compare_with_memory(Scene (*scene)(const Frame&), const auto& to_frame, Texture from,
+                                  const Texture& to) {
+    const Frame source = noise_frame({size, from.format}, 1);
+    const Output output{.size = size, .format = to.format};
     const Frame expected = renderer->render(scene(source), output);
-    Texture from(format, is_one_image, layer);
-    const Texture to(format, is_one_image, layer);
     from.write(source);
     const RendererCounters before = renderer->counters();
     const PendingFrame pending =
-        submit_to(*renderer, scene(from_vulkan_image(*renderer, source.info(), from.image)), output,
-                  to.image);
+        submit_to(*renderer, scene(to_frame(source.info(), from.image)), output, to.image);
     EXPECT_TRUE(is_near(to.read(), expected, 0));
     const RendererCounters after = renderer->counters();
     EXPECT_EQ(after.bytes_uploaded, before.bytes_uploaded);
     EXPECT_EQ(after.bytes_downloaded, before.bytes_downloaded);
-    EXPECT_GT(after.bytes_copied_on_device, before.bytes_copied_on_device);
     EXPECT_TRUE(is_near(renderer->download(pending.wait()), expected, 0));
+    return after.bytes_copied_on_device > before.bytes_copied_on_device;
+  }
+
+  /// Through a change that no copy could fake.
+  static void expect_same_as_memory(PixelFormat format, bool is_one_image, std::uint32_t layer) {
+    SCOPED_TRACE(format_traits(format).name);
+    const auto scene = [](const Frame& frame) {
+      return Scene{.layers = {{.source = frame, .mirror = Mirror::both, .opacity = 0.7}}};
+    };
+    const auto copy = [](const FrameInfo& info, const VulkanImage& image) {
+      return from_vulkan_image(*renderer, info, image);
+    };
+    const bool has_copied = compare_with_memory(scene, copy, Texture(format, is_one_image, layer),
+                                                Texture(format, is_one_image, layer));
+    EXPECT_TRUE(has_copied);
   }
 
   /// Read by a composite pass and by a resampling one, and written, all in place.
   static void expect_same_in_place(PixelFormat format, bool is_one_image, std::uint32_t layer) {
     SCOPED_TRACE(format_traits(format).name);
-    const Frame source = noise_frame({size, format}, 1);
-    const Output output{.size = size, .format = format};
     const auto scene = [](const Frame& frame) {
       return Scene{.layers = {{.source = frame, .opacity = 0.9},
                               {.source = frame, .mirror = Mirror::both, .opacity = 0.4}}};
     };
-    Texture from(format, is_one_image, layer, VK_IMAGE_USAGE_SAMPLED_BIT);
-    const Texture to(format, is_one_image, layer, sampled_and_stored);
-    from.write(source);
-    const Frame expected = renderer->render(scene(source), output);
-    const RendererCounters before = renderer->counters();
-    const PendingFrame pending =
-        submit_to(*renderer, scene(wrap_vulkan_image(*renderer, source.info(), from.image)), output,
-                  to.image);
-    EXPECT_TRUE(is_near(to.read(), expected, 0));
-    const RendererCounters after = renderer->counters();
-    EXPECT_EQ(after.bytes_uploaded, before.bytes_uploaded);
-    EXPECT_EQ(after.bytes_copied_on_device > before.bytes_copied_on_device,
-              format == PixelFormat::uyvy);
-    EXPECT_TRUE(is_near(renderer->download(pending.wait()), expected, 0));
+    const auto wrap = [](const FrameInfo& info, const VulkanImage& image) {
+      return wrap_vulkan_image(*renderer, info, image);
+    };
+    const bool has_copied = compare_with_memory(
+        scene, wrap, Texture(format, is_one_image, layer, VK_IMAGE_USAGE_SAMPLED_BIT),
+        Texture(format, is_one_image, layer, sampled_and_stored));
+    EXPECT_EQ(has_copied, format == PixelFormat::uyvy);
   }
 
   static constexpr VkImageUsageFlags sampled_and_stored =
@@ -136,12 +136,6 @@ class OwnDevice : public testing::Test {
     VulkanBuffer buffer{memory.handle, 8192, {{{16, 80}, {4096, 80}}}};
     std::array<Plane, 2> planes{{{memory.mapped + 16, 80}, {memory.mapped + 4096, 80}}};
   };
-
-  static Frame display(const Scene& scene, VkSurfaceFormatKHR format, PixelFormat read_as) {
-    const Texture target(read_as, false);
-    submit_for_display(*renderer, scene, size, format, target.image);
-    return target.read();
-  }
 
   static inline std::optional<Gpu> gpu;
   static inline std::optional<Renderer> renderer;

@@ -27,6 +27,11 @@ TEST(Display, TakesHdrOnlyForAnHdrCanvas) {
 }
 
 TEST_F(OwnDevice, DisplaysShowTheSameLightInEachFormat) {
+  const auto display = [](const Scene& scene, VkSurfaceFormatKHR format, PixelFormat read_as) {
+    const Texture target(read_as, false);
+    submit_for_display(*renderer, scene, size, format, target.image);
+    return target.read();
+  };
   const auto pq_scene = [](const oracle::Triple& nits) {
     const FrameInfo info{
         size,
